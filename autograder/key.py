@@ -1,0 +1,100 @@
+"""The answer key: inputs, right outputs, and the outputs of every known mistake. Data only."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from autograder.values import Json, Value, signature, unpack
+
+FORMAT = 1
+Answer = tuple[Value, ...]  # one Value for each thing that the function returns
+
+
+@dataclass(frozen=True)
+class Style:
+    """One accepted way to answer every case. The first style is the one the stub asks for."""
+
+    notes: tuple[str, ...]
+    answers: tuple[Answer, ...]
+
+
+@dataclass(frozen=True)
+class ExerciseKey:
+    name: str
+    parameters: Sequence[str]
+    returns: Sequence[str]
+    judged: int  # how many of `returns` decide the diagnosis; the rest is a history
+    tolerance: float
+    points: float
+    keeps: Mapping[str, float]  # mistake id -> share of the points
+    cases: Sequence[Json]  # packed arguments
+    public: int  # how many of the cases students have
+    awkward: Mapping[str, Json]  # note id -> arguments on which trouble costs nothing
+    trail: Sequence[Json]  # [arguments, right answer] after 1, 2, 3... steps, for a picture
+    right: Sequence[Json]
+    known: Mapping[str, Json]  # signature -> each variant's ids, and all their numbers, encoded
+    solution: str | None  # in the private key only, for follow-through
+
+    @cached_property
+    def styles(self) -> list[Style]:
+        return [
+            Style(tuple(notes), tuple(tuple(map(Value.from_json, answer)) for answer in answers))
+            for notes, answers in self.right
+        ]
+
+    @cached_property
+    def shapes(self) -> list[tuple[int, ...]]:
+        """Of each case's first argument, or () where that is no array."""
+        return [getattr(unpack(case[0]), "shape", ()) for case in self.cases]
+
+    def look_up(self, answers: Sequence[Answer]) -> frozenset[str] | None:
+        """The mistakes that give these answers: empty for none, None if the answers are unknown.
+
+        Where combinations coincide the smallest wins, and a tie keeps the ids that they share.
+        """
+        forms, row = signature([value for answer in answers for value in answer[: self.judged]])
+        if forms not in self.known:
+            return None
+        names, encoded = self.known[forms]
+        table = decode_numbers(encoded).reshape(len(names), row.size)
+        fits = (np.abs(table - row) <= self.tolerance * (1 + np.abs(row))).all(axis=1)
+        found = [frozenset(names[i].split()) for i in np.flatnonzero(fits)]
+        if not found:
+            return None
+        fewest = min(map(len, found))
+        shared = frozenset.intersection(*(ids for ids in found if len(ids) == fewest))
+        return None if fewest and not shared else shared
+
+
+@dataclass(frozen=True)
+class Key:
+    assignment: str
+    exercises: Mapping[str, ExerciseKey]
+    questions: Mapping[str, float]  # written question -> points
+    fingerprint: str
+
+
+def encode_numbers(numbers: ArrayLike) -> str:
+    return base64.b64encode(zlib.compress(np.array(numbers, "<f4").tobytes())).decode()
+
+
+def decode_numbers(text: str) -> NDArray[np.float32]:
+    return np.frombuffer(zlib.decompress(base64.b64decode(text)), "<f4")
+
+
+def load_key(path: Path) -> Key:
+    content = path.read_bytes()
+    stored = json.loads(content)
+    exercises = {fields["name"]: ExerciseKey(**fields) for fields in stored["exercises"]}
+    fingerprint = hashlib.sha256(content).hexdigest()[:12]
+    return Key(stored["assignment"], exercises, stored["questions"], fingerprint)

@@ -1,0 +1,1 @@
+"""Finding the work in what a student saved."""

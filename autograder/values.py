@@ -1,0 +1,158 @@
+"""Arguments and returned values as plain data, which is all that crosses a process boundary."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Json = Any
+
+MOST_NUMBERS = 10_000
+MOST_PARTS = 6
+DEEPEST = 4
+# Formulas that diverge reach inf or NaN by different routes, so all of those count as one value.
+HUGE = 1e30
+
+
+@dataclass(frozen=True)
+class Value:
+    """An array of numbers or, for anything else, a short text. A short tuple keeps its parts."""
+
+    shape: tuple[int, ...] = ()
+    numbers: tuple[float, ...] = ()
+    text: str | None = None
+    parts: tuple[Value, ...] = ()
+
+    @property
+    def form(self) -> str:
+        """What must agree before numbers are compared. A row, a column and a flat array agree."""
+        return self.text or "x".join(str(size) for size in self.shape if size != 1)
+
+    def agrees(self, expected: Value, tolerance: float) -> bool:
+        return self.form == expected.form and all(
+            close(a, b, tolerance) for a, b in zip(self.numbers, expected.numbers, strict=True)
+        )
+
+    def to_json(self) -> Json:
+        return [self.shape, self.numbers, self.text, [part.to_json() for part in self.parts]]
+
+    @staticmethod
+    def from_json(data: Json) -> Value:
+        """Raises ValueError or TypeError on anything else: the sender may be a student's code."""
+        shape, numbers, text, parts = data
+        shape, numbers = tuple(map(int, shape)), tuple(map(float, numbers))
+        size = 0 if text else math.prod(shape)
+        if len(numbers) != size or size > MOST_NUMBERS or min(shape, default=0) < 0:
+            raise ValueError("the numbers do not fill the shape")
+        text = printable(str(text)[:80]) if text else None
+        if text and text[0].isdigit():
+            raise ValueError("a text that looks like a shape")
+        return Value(shape, numbers, text, tuple(map(Value.from_json, parts[:MOST_PARTS])))
+
+
+NOTHING = Value(text="None")
+
+
+def close(a: float, b: float, tolerance: float) -> bool:
+    return abs(a - b) <= tolerance * (1 + abs(b))
+
+
+def value_of(thing: object, *, with_parts: bool = True) -> Value:
+    parts: tuple[Value, ...] = ()
+    if with_parts and (items := _items(thing)) and len(items) <= MOST_PARTS:
+        parts = tuple(value_of(item, with_parts=False) for item in items)
+    if thing is None:
+        return NOTHING
+    if isinstance(thing, str):
+        return Value(text=repr(str(thing)[:60]))
+    try:
+        array = as_array(thing)
+    except (TypeError, ValueError, OverflowError):
+        return Value(text=f"<{type(thing).__name__}>", parts=parts)
+    if array.size > MOST_NUMBERS:
+        return Value(text=f"<array {array.shape}>", parts=parts)
+    return Value(array.shape, tuple(array.ravel().tolist()), None, parts)
+
+
+def as_array(thing: object, depth: int = 0) -> Array:
+    """Floats from any accepted style, such as `[1.0, array([2.0])]`. Never from text or None."""
+    if items := _items(thing):
+        if depth > DEEPEST or len(items) > MOST_NUMBERS:
+            raise ValueError("too deep or too long")
+        if all(isinstance(item, float) for item in items):
+            return np.array(items)
+        arrays = [as_array(item, depth + 1) for item in items]
+        if len({array.shape for array in arrays}) > 1:
+            arrays = [array.squeeze() for array in arrays]
+        return np.array(arrays)
+    array = np.asarray(thing)
+    if array.dtype.kind in "biuf":
+        return array.astype(float, copy=False)
+    if array.dtype.kind == "O" and array.ndim == 0 and hasattr(thing, "__float__"):
+        return np.array(float(thing))  # a Fraction, a Decimal or a very large int
+    raise TypeError("not numbers")
+
+
+def _items(thing: object) -> Sequence[object]:
+    if isinstance(thing, np.ndarray) and thing.dtype == object and thing.ndim:
+        return list(thing.tolist())
+    return thing if isinstance(thing, list | tuple) else ()
+
+
+def signature(values: Sequence[Value]) -> tuple[str, Array]:
+    """Many values as their forms and one row of numbers, to be looked up in a key."""
+    row = np.array([number for value in values for number in value.numbers])
+    return ",".join(value.form for value in values), np.where(np.abs(row) < HUGE, row, HUGE)
+
+
+def pack(argument: object) -> Json:
+    if isinstance(argument, np.ndarray):
+        return {"array": argument.tolist()}
+    if isinstance(argument, dict):
+        return {"dict": [[pack(key), pack(value)] for key, value in argument.items()]}
+    if isinstance(argument, list | tuple):
+        return [pack(item) for item in argument]
+    return argument.item() if isinstance(argument, np.generic) else argument
+
+
+def unpack(data: Json) -> Any:
+    """A fresh copy of the argument that `pack` was given."""
+    if isinstance(data, list):
+        return [unpack(item) for item in data]
+    if not isinstance(data, dict):
+        return data
+    if "array" in data:
+        return np.array(data["array"])
+    return {unpack(key): unpack(value) for key, value in data["dict"]}
+
+
+def show(thing: object, digits: int = 4) -> str:
+    """A value or an argument on one line, short enough to check by hand."""
+    match thing:
+        case Value(text=str(text)):
+            return text
+        case Value():
+            return show(np.reshape(thing.numbers, thing.shape), digits)
+        case np.ndarray():
+            return show(thing.tolist(), digits)
+        case list() | tuple():
+            shown = [show(item, digits) for item in thing[:12]]
+            return "[" + ", ".join(shown + ["..."] * (len(thing) > 12)) + "]"
+        case dict():
+            return "{" + ", ".join(f"{key}: {show(thing[key], digits)}" for key in thing) + "}"
+        case float() if 1 <= abs(thing) < 1e9:
+            return f"{thing:.{digits}f}".rstrip("0").rstrip(".")
+        case float():
+            return f"{thing + 0.0:.{digits}g}"
+    return repr(thing)
+
+
+def printable(text: str) -> str:
+    """Without the control characters that could redraw a terminal or break an XML file."""
+    return "".join(c if c.isprintable() or c in "\n\t\u3000\xa0" else "?" for c in text)
