@@ -1,0 +1,96 @@
+"""Linux's own confinement, which needs no root: Landlock for files, seccomp for the rest."""
+
+import ctypes
+import errno
+import fcntl
+import signal
+import termios
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from landlockpy import AccessFS, Ruleset, Scope
+
+SCRATCH_ACCESS = (
+    AccessFS.READ_FILE
+    | AccessFS.READ_DIR
+    | AccessFS.WRITE_FILE
+    | AccessFS.TRUNCATE
+    | AccessFS.MAKE_REG
+    | AccessFS.MAKE_DIR
+    | AccessFS.REMOVE_FILE
+    | AccessFS.REMOVE_DIR
+)
+# All that computing, importing and scratch files need. Sockets, new processes, signals to others
+# and chmod (which Landlock does not cover) are absent, and so is whatever Linux adds next.
+SYSTEM_CALLS = """
+    read write readv writev pread64 pwrite64 lseek open openat close dup dup2 dup3 pipe pipe2
+    stat lstat fstat newfstatat statx fstatfs access faccessat faccessat2 readlink readlinkat
+    getdents64 getcwd chdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
+    ftruncate fsync fdatasync sendfile umask mmap munmap mremap mprotect madvise brk mbind
+    futex set_robust_list rseq sched_yield sched_getaffinity rt_sigaction rt_sigprocmask
+    rt_sigreturn sigaltstack restart_syscall clock_gettime clock_getres clock_nanosleep nanosleep
+    gettimeofday time times select pselect6 poll ppoll pause getrandom getpid gettid getppid
+    getuid geteuid getgid getegid uname sysinfo getrusage getrlimit exit exit_group
+"""
+CLONE_THREAD = 0x10000
+PR_SET_PDEATHSIG = 1
+CAPABILITY_VERSION = 0x20080522
+
+
+class Kernel:
+    def __init__(self, listable: Iterable[Path], readable: Iterable[Path], scratch: Path) -> None:
+        self.libc = ctypes.CDLL(None)
+        self.ruleset: Ruleset | None = None
+        self.filter: Any = None
+        with suppress(OSError):  # Linux before 5.13, or Landlock switched off
+            self.ruleset = _ruleset(listable, readable, scratch)
+        with suppress(ImportError, RuntimeError, OSError):  # no libseccomp on this system
+            self.filter = _filter()
+
+    def confine(self) -> list[str]:
+        self.libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        # Where the grader is root, the student's code must not be.
+        self.libc.capset((ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)())
+        enforced = []
+        if self.ruleset:
+            self.ruleset.restrict()
+            self.ruleset.close()  # or the child could add rules for the children after it
+            enforced.append(f"landlock-{self.ruleset.abi_version}")
+        if self.filter:
+            with suppress(OSError):
+                self.filter.load()
+                enforced.append("seccomp")
+        return enforced
+
+
+def _ruleset(listable: Iterable[Path], readable: Iterable[Path], scratch: Path) -> Ruleset:
+    ruleset = Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET)
+    for folder in filter(Path.is_dir, listable):
+        ruleset.allow_path(folder, AccessFS.READ_DIR)
+    for place in readable:
+        with suppress(PermissionError, FileNotFoundError):
+            ruleset.allow_path(place, AccessFS.READ_FILE)
+    ruleset.allow_path("/dev/null", AccessFS.WRITE_FILE | AccessFS.TRUNCATE)
+    ruleset.allow_path(scratch, SCRATCH_ACCESS)
+    return ruleset
+
+
+def _filter() -> Any:
+    import pyseccomp
+    from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
+
+    calls = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
+    for name in SYSTEM_CALLS.split():
+        with suppress(OSError):  # newer than this libseccomp
+            calls.add_rule(ALLOW, name)
+    # Threads are allowed. A filter cannot read clone3's flags, so libc is told to use clone.
+    calls.add_rule(ERRNO(errno.ENOSYS), "clone3")
+    calls.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
+    calls.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0))
+    for command in fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC:
+        calls.add_rule(ALLOW, "fcntl", Arg(1, EQ, command))
+    for request in termios.TCGETS, termios.FIOCLEX, termios.TIOCGWINSZ:
+        calls.add_rule(ALLOW, "ioctl", Arg(1, EQ, request))
+    return calls

@@ -1,0 +1,68 @@
+"""A warm Python that forks one child for each job.
+
+It starts with an empty environment and reads neither key nor submission, so a child inherits
+nothing worth finding. A line on standard input asks for a child; it answers with the child's
+process id, and with an empty line once the child has ended.
+"""
+
+import gc
+import os
+import shutil
+import signal
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from autograder.sandbox.child import run_job
+from autograder.sandbox.guard import Guard
+
+
+def serve() -> NoReturn:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the grader's to handle
+    scratch, grader, child = Path.cwd(), os.getppid(), 0
+    guard = Guard(scratch)
+
+    def leave(*_: object) -> NoReturn:
+        if child:
+            with suppress(OSError):
+                os.kill(child, signal.SIGKILL)
+                os.waitpid(child, 0)
+        shutil.rmtree(scratch, ignore_errors=True)
+        os._exit(0)
+
+    signal.signal(signal.SIGTERM, leave)
+    signal.signal(signal.SIGHUP, leave)
+    signal.signal(signal.SIGALRM, lambda *_: os.getppid() == grader or leave())
+    signal.setitimer(signal.ITIMER_REAL, 0.2, 0.2)
+    gc.freeze()  # so that a child's collector does not copy the server's pages
+    with suppress(BrokenPipeError):
+        while os.read(0, 1):
+            if not (child := os.fork()):
+                _silence(0, 1, 2)
+                run_job(guard)
+            os.write(1, b"%d\n" % child)
+            os.waitpid(child, 0)
+            child = 0
+            os.write(1, b"\n")
+    leave()
+
+
+def serve_once() -> NoReturn:
+    """Where there is no safe fork, a fresh Python is the child."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    grader = os.dup(sys.stdin.fileno())
+    _silence(0, 1, 2)
+
+    def leave_with_grader() -> None:
+        os.read(grader, 1)
+        os._exit(1)
+
+    run_job(Guard(Path.cwd()), threading.Thread(target=leave_with_grader, daemon=True).start)
+
+
+def _silence(*descriptors: int) -> None:
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in descriptors:
+        os.dup2(nowhere, descriptor)
