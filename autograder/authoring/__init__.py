@@ -1,0 +1,1 @@
+"""From `solutions/` to keys, stubs and handouts. Needs NumPy and nothing else."""

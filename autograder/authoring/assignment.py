@@ -1,0 +1,121 @@
+"""Load one assignment from a course's `solutions/`."""
+
+from __future__ import annotations
+
+import hashlib
+import importlib
+import math
+import sys
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.authoring.exercise import Exercise
+from autograder.authoring.variants import Source
+from autograder.wording import Refusal, Wording, engine_wording, read_catalogue
+
+
+@dataclass(frozen=True)
+class Assignment:
+    name: str
+    course: Path
+    exercises: Mapping[str, Exercise]
+    sources: Mapping[str, Source]
+    points: Mapping[str, float]
+    questions: Mapping[str, float]
+    keeps: Mapping[str, float]  # "default", a mistake's id, or "exercise.id"
+
+    @property
+    def folder(self) -> Path:
+        return self.course / "solutions" / self.name
+
+    def wording(self, language: str) -> Wording:
+        """Model answers included. An entry that nobody has translated yet is in English."""
+        entries: dict[str, str] = {}
+        for code in dict.fromkeys(["en", language]):
+            entries |= engine_wording(code).entries
+            for stem in "../", "", "lesson.":
+                if (path := self.folder / f"{stem}{code}.toml").exists():
+                    with _naming(path):
+                        entries |= read_catalogue(path)
+        return Wording(language, entries)
+
+
+def assignment_names(course: Path) -> list[str]:
+    return sorted(path.parent.name for path in course.glob("solutions/*/points.toml"))
+
+
+def course_language(course: Path) -> str:
+    return (course / "solutions/language.txt").read_text(encoding="utf-8-sig").strip()
+
+
+def load_assignment(course: Path, name: str) -> Assignment:
+    if name not in assignment_names(course):
+        raise Refusal(f"There is no {name}. Choose from: {', '.join(assignment_names(course))}.")
+    folder = course / "solutions" / name
+    path = folder / "points.toml"
+    with _naming(path):
+        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    points = _numbers(tables.get("points", {}), path)
+    questions = _numbers(tables.get("questions", {}), path)
+    keeps = _numbers(tables.get("keeps", {}), path, most=1)
+    with _importable(course):
+        modules = [f"solutions.{name}.exercises.{p.stem}" for p in folder.glob("exercises/*.py")]
+        found = [getattr(importlib.import_module(m), "EXERCISE", None) for m in sorted(modules)]
+        exercises = {exercise.name: exercise for exercise in found if exercise}
+        if unmatched := exercises.keys() ^ points.keys():
+            names = ", ".join(sorted(unmatched))
+            raise Refusal(f"{names} must be both under [points] in {path} and in exercises/.")
+        exercises = {name: exercises[name] for name in points}
+        sources = {name: Source.of(exercise.solution) for name, exercise in exercises.items()}
+    return Assignment(name, course, exercises, sources, points, questions, keeps)
+
+
+def _numbers(table: Mapping[str, object], path: Path, most: float = math.inf) -> dict[str, float]:
+    numbers: dict[str, float] = {}
+    for name, value in table.items():
+        if isinstance(value, dict):
+            numbers |= {f"{name}.{id}": n for id, n in _numbers(value, path, most).items()}
+        elif isinstance(value, int | float) and 0 <= value <= most and math.isfinite(value):
+            numbers[name] = float(value)
+        else:
+            allowed = "from 0 to 1" if most == 1 else "of 0 or more"
+            raise Refusal(f"{path}: {name} = {value!r} should be a number {allowed}.")
+    return numbers
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise Refusal(f"{path} is not TOML in UTF-8: {error}") from error
+
+
+@contextmanager
+def _importable(course: Path) -> Iterator[None]:
+    """Make `solutions` this course's, as its files are now, whatever was imported before."""
+
+    def take_out() -> dict[str, object]:
+        names = [name for name in sys.modules if name.partition(".")[0] == "solutions"]
+        return {name: sys.modules.pop(name) for name in names}
+
+    earlier, no_bytecode = take_out(), sys.dont_write_bytecode
+    sys.path.insert(0, str(course))
+    sys.dont_write_bytecode = True  # bytecode would miss an edit made within the same second
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        sys.path.remove(str(course))
+        sys.dont_write_bytecode = no_bytecode
+        take_out()
+        sys.modules.update(earlier)  # type: ignore[arg-type]
+
+
+def digest(paths: Iterable[Path]) -> str:
+    """Of these files' contents, whichever line endings they were checked out with."""
+    contents = (path.read_bytes().replace(b"\r\n", b"\n") for path in sorted(paths, key=str))
+    return hashlib.sha256(b"\0".join(contents)).hexdigest()[:16]

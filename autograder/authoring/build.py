@@ -1,0 +1,102 @@
+"""Generate a course's files: `assignments/`, nbgrader's `source/`, and the private key."""
+
+import json
+import secrets
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.authoring import handout
+from autograder.authoring.assignment import Assignment, course_language, digest
+from autograder.authoring.cells import as_notebook, lesson_cells
+from autograder.authoring.keys import make_key, same_key
+from autograder.homework import KEY_SUFFIX
+from autograder.key import load_key
+from autograder.marking import mark
+from autograder.sandbox.process import Sandbox
+from autograder.submission.files import read
+from autograder.wording import Refusal
+
+
+@dataclass(frozen=True)
+class Build:
+    """Made and proved in full before anything is written, so that a failure changes nothing."""
+
+    assignment: Assignment
+    for_students: handout.Files
+    for_nbgrader: handout.Files
+    private_key: bytes
+
+    def write(self) -> list[Path]:
+        """Returns the files that were left alone, because someone has worked in them."""
+        course, name = self.assignment.course, self.assignment.name
+        kept = handout.write_folder(name, self.for_students, course / "assignments" / name)
+        write_source(course, name, self.for_nbgrader)
+        path = private_key_path(course, name)
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        path.with_suffix(".new").write_bytes(self.private_key)
+        path.with_suffix(".new").replace(path)
+        return kept
+
+
+def private_key_path(course: Path, name: str) -> Path:
+    return course / "private" / f"{name}{KEY_SUFFIX}"
+
+
+def stamp(course: Path) -> str:
+    """Changes whenever anything that a build reads does."""
+    sources = [
+        p for p in course.glob("solutions/**/*") if p.suffix in (".py", ".toml", ".md", ".txt")
+    ]
+    return digest([*sources, *course.glob("data/*.*"), *handout.engine_files()])
+
+
+def build(assignment: Assignment, *, recompute: bool) -> Build:
+    """Without `recompute`, a public key whose exercises have not changed is taken as it is."""
+    course, name = assignment.course, assignment.name
+    public = make_key(assignment) if recompute else handout.public_key(assignment)
+    public = _unless_same(public, course / "assignments" / name / f"{name}{KEY_SUFFIX}")
+    stored = private_key_path(course, name)
+    seed = json.loads(stored.read_bytes())["seed"] if stored.exists() else secrets.randbits(64)
+    private = _unless_same(make_key(assignment, seed), stored)
+    for_students = handout.student_files(assignment, course_language(course), public, bundle=False)
+    for_nbgrader = source_files(assignment, public)
+    _prove(name, for_nbgrader, [public, private])
+    return Build(assignment, for_students, for_nbgrader, private)
+
+
+def _unless_same(key: bytes, path: Path) -> bytes:
+    """Keep the stored key if it will do: a new fingerprint would regrade the whole class."""
+    return path.read_bytes() if path.exists() and same_key(key, path.read_bytes()) else key
+
+
+def source_files(assignment: Assignment, key: bytes) -> handout.Files:
+    """nbgrader clears the notebook's solutions, and copies every other file as it is."""
+    language = course_language(assignment.course)
+    solved = as_notebook(lesson_cells(assignment, language, solved=True, script=False))
+    files = handout.student_files(assignment, language, key, bundle=True)
+    return files | {f"{assignment.name}.ipynb": solved.encode()}
+
+
+def write_source(course: Path, name: str, files: handout.Files) -> None:
+    folder = course / "source" / name
+    shutil.rmtree(folder / "autograder", ignore_errors=True)
+    handout.write_files(files, folder)
+
+
+def _prove(name: str, files: handout.Files, keys: list[bytes]) -> None:
+    with tempfile.TemporaryDirectory() as temporary, Sandbox() as sandbox:
+        solved, stubs, key = (Path(temporary, f"{name}.{end}") for end in ("ipynb", "py", "json"))
+        solved.write_bytes(files[solved.name])
+        stubs.write_bytes(files[stubs.name])
+        for content in keys:
+            key.write_bytes(content)
+            result = mark(read(solved), load_key(key), sandbox)
+            if not result.passed:
+                failed = {n: v.mistakes for n, v in result.exercises.items() if v.mistakes}
+                raise Refusal(
+                    f"{name}: the solutions fail their own key: {result.problem or failed}"
+                )
+            if mark(read(stubs), load_key(key), sandbox).score:
+                raise Refusal(f"{name}: the untouched stubs earn marks.")

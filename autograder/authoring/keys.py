@@ -1,0 +1,157 @@
+"""Compute an answer key, and prove that it tells every mistake apart."""
+
+import inspect
+import json
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from autograder.authoring.assignment import Assignment
+from autograder.authoring.exercise import Arguments, Exercise
+from autograder.authoring.variants import MOST_TOGETHER, Source, variants
+from autograder.key import FORMAT, Answer, ExerciseKey, decode_numbers, encode_numbers
+from autograder.values import Json, pack, signature, unpack, value_of
+from autograder.wording import Refusal
+
+PUBLIC_SEED = 0
+MOST_DRAWS = 20
+# Those of the engine's own mistakes that can keep a share. The others keep none.
+GENERAL_MISTAKES = (
+    *("no-return", "wrong-return", "mutates-input", "uses-global", "hard-coded-size"),
+    "wrong-history",
+)
+
+
+def make_key(assignment: Assignment, private_seed: int | None = None) -> bytes:
+    """The public key or, given a seed, a private one: the public cases and then new ones."""
+    with warnings.catch_warnings(action="ignore"):
+        exercises = [
+            _exercise_fields(assignment, name, private_seed) for name in assignment.exercises
+        ]
+    known = {"default", *GENERAL_MISTAKES}
+    for fields in exercises:
+        known.update(*((id, f"{fields['name']}.{id}") for id in fields["keeps"]))
+    if unknown := assignment.keeps.keys() - known:
+        raise Refusal(f"[keeps] in points.toml names no known mistake: {', '.join(unknown)}.")
+    stored = {
+        "format": FORMAT,
+        "assignment": assignment.name,
+        "seed": private_seed,
+        "questions": assignment.questions,
+        "exercises": exercises,
+    }
+    return json.dumps(stored, separators=(",", ":")).encode() + b"\n"
+
+
+def _exercise_fields(assignment: Assignment, name: str, private_seed: int | None) -> Json:
+    exercise, source = assignment.exercises[name], assignment.sources[name]
+    public = _proved_cases(exercise, source, exercise.examples, PUBLIC_SEED)
+    private = [] if private_seed is None else _proved_cases(exercise, source, [], private_seed)
+    ids = {id for change in exercise.mistakes for id in change.id.split()}
+    keeps = assignment.keeps
+    return _tables(exercise, source, public + private, MOST_TOGETHER) | {
+        "points": assignment.points[name],
+        "keeps": {
+            id: keeps.get(f"{name}.{id}", keeps.get(id, keeps.get("default", 0)))
+            for id in sorted(ids.union(GENERAL_MISTAKES))
+        },
+        "public": len(public),
+        "awkward": {id: pack(case) for id, case in _awkward(exercise)},
+        "trail": [[pack(case), pack(exercise.solution(*case)[0])] for case in exercise.trail],
+        "solution": None if private_seed is None else source.standalone(),
+    }
+
+
+def _proved_cases(
+    exercise: Exercise, source: Source, examples: Sequence[Arguments], seed: int
+) -> list[Json]:
+    """Draw until every single mistake differs from the solution and from every other."""
+    fault = None
+    for attempt in range(MOST_DRAWS):
+        drawn = exercise.draw(np.random.default_rng([seed, attempt, *exercise.name.encode()]))
+        cases = [pack(case) for case in (*examples, *drawn)]
+        if not (fault := _fault(exercise, source, cases)):
+            return cases
+    raise Refusal(f"{exercise.name}: {fault}")
+
+
+def _fault(exercise: Exercise, source: Source, cases: list[Json]) -> str | None:
+    fields = _tables(exercise, source, cases, most=1)
+    fields["tolerance"] *= 3  # with room to spare
+    key = ExerciseKey(**fields, points=0, keeps={}, public=0, awkward={}, trail=[], solution=None)
+    for variant in variants(exercise, source, most=1):
+        who = " ".join(variant.mistakes) or "the solution"
+        try:
+            answers = _answers(variant.function, cases, len(exercise.returns))
+        except Exception as error:
+            return f"{who} raises {error!r}."
+        if (found := key.look_up(answers)) != variant.mistakes:
+            other = "another mistake" if found is None else " ".join(found) or "the solution"
+            return f"{who} cannot be told from {other} on these inputs."
+    return None
+
+
+def _tables(exercise: Exercise, source: Source, cases: list[Json], most: int) -> Json:
+    judged = len(exercise.returns) - exercise.history
+    right, names, rows = [], defaultdict(list), defaultdict(list)
+    for variant in variants(exercise, source, most):
+        try:
+            wanted = judged if variant.mistakes else None
+            answers = _answers(variant.function, cases, len(exercise.returns), wanted)
+        except Exception:  # a combination that raises is reported as the exception it is
+            continue
+        if not variant.mistakes:
+            right.append([variant.styles, [[v.to_json() for v in answer] for answer in answers]])
+        forms, row = signature([value for answer in answers for value in answer[:judged]])
+        names[forms].append(" ".join(sorted(variant.mistakes)))
+        rows[forms].append(row)
+    return {
+        "name": exercise.name,
+        "parameters": list(inspect.signature(exercise.solution).parameters),
+        "returns": exercise.returns,
+        "judged": judged,
+        "tolerance": exercise.tolerance,
+        "cases": cases,
+        "right": right,
+        "known": {forms: [names[forms], encode_numbers(rows[forms])] for forms in names},
+    }
+
+
+def _answers(
+    function: Callable[..., Any], cases: list[Json], count: int, wanted: int | None = None
+) -> list[Answer]:
+    returned = (function(*unpack(case)) for case in cases)
+    split = ((result,) if count == 1 else result for result in returned)
+    return [tuple(value_of(v, with_parts=False) for v in values[:wanted]) for values in split]
+
+
+def _awkward(exercise: Exercise) -> Iterator[tuple[str, Arguments]]:
+    first = exercise.examples[0]
+    arrays = [argument for argument in first if isinstance(argument, np.ndarray)]
+    if arrays and all((array == array.round()).all() for array in arrays):
+        yield (
+            "integer-input",
+            tuple(a.astype(int) if isinstance(a, np.ndarray) else a for a in first),
+        )
+    yield from exercise.awkward.items()
+
+
+def same_key(a: bytes, b: bytes) -> bool:
+    """Whether two keys differ only as NumPy builds do, in the last digits."""
+
+    def same(x: Json, y: Json, encoded: bool = False) -> bool:
+        if isinstance(x, dict) and isinstance(y, dict):
+            return list(x) == list(y) and all(same(x[k], y[k], encoded or k == "known") for k in x)
+        if encoded:
+            tables = [decode_numbers(group[1]) for group in (x, y)]
+            return x[0] == y[0] and bool(np.allclose(tables[0], tables[1], 1e-6, 1e-6))
+        if isinstance(x, list) and isinstance(y, list):
+            return len(x) == len(y) and all(map(same, x, y))
+        if isinstance(x, float) and isinstance(y, float):
+            return bool(np.isclose(x, y, 1e-9, 1e-9, equal_nan=True))
+        return bool(x == y)
+
+    return same(json.loads(a), json.loads(b))

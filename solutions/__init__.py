@@ -1,0 +1,1 @@
+"""The source of every assignment. Nothing here reaches a student as it is."""

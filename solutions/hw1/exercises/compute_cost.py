@@ -1,0 +1,57 @@
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from autograder.authoring.exercise import Arguments, Change, Exercise
+from autograder.values import Array
+from solutions.hw1.exercises.predict import HYPOTHESIS_MISTAKES, X, predict
+from solutions.inputs import ROWS, problem, table
+
+
+def computeCost(X: Array, y: Array, theta: Array) -> float:
+    m = len(y)
+    errors = predict(X, theta) - y
+    total = np.sum(errors**2)
+    return float(total / m / 2)
+
+
+def draw(rng: Generator) -> Iterator[Arguments]:
+    for m in ROWS:
+        yield problem(rng, m)
+
+
+EXAMPLE = X, table(2, 7, 4), table(1, 2)  # its errors are 1, -2 and 3
+
+MEAN_MISTAKES = [
+    Change("missing-mean", {" / m": ""}),
+    Change("times-m", {" / m": " * m"}),
+    Change("divided-twice", {" / m": " / m / m"}),
+    Change("wrong-m", {" / m": " / (m - 1)"}),
+    Change("wrong-m", {" / m": " / len(theta)"}),
+]
+COLUMN_MINUS_FLAT = {") - y": ")[:, None] - y"}
+
+EXERCISE = Exercise(
+    solution=computeCost,
+    returns=["J"],
+    examples=[EXAMPLE],
+    draw=draw,
+    mistakes=[
+        *HYPOTHESIS_MISTAKES,
+        *MEAN_MISTAKES,
+        Change("missing-half", {" / 2": ""}),
+        Change("not-squared", {"**2": ""}),
+        Change("not-squared", {"**2": " * -1"}),
+        Change("absolute-error", {"**2": " * np.sign(errors)"}),
+        Change("square-of-sum", {"**2": "", "(total": "(total**2"}),
+        Change("norm-not-squared", {"(total": "(np.sqrt(total)"}),
+        Change("not-summed", {"np.sum": "", "float": ""}),
+        Change("broadcast-residual", COLUMN_MINUS_FLAT),
+        Change("broadcast-residual", COLUMN_MINUS_FLAT | {"np.sum": "m * np.mean"}),
+        Change("broadcast-residual", COLUMN_MINUS_FLAT | {"np.sum": "sum", "float": ""}),
+        Change("skips-example", {"(errors": "((np.arange(m) > 0) * errors"}),
+        Change("skips-example", {"(errors": "((np.arange(m) < m - 1) * errors"}),
+        Change("last-example-only", {"(errors": "((np.arange(m) == m - 1) * errors"}),
+    ],
+)

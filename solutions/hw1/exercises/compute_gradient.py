@@ -1,0 +1,53 @@
+import numpy as np
+
+from autograder.authoring.exercise import Change, Exercise
+from autograder.values import Array
+from solutions.hw1.exercises.compute_cost import COLUMN_MINUS_FLAT, EXAMPLE, MEAN_MISTAKES, draw
+from solutions.hw1.exercises.predict import HYPOTHESIS_MISTAKES, predict
+
+
+def computeGradient(X: Array, y: Array, theta: Array) -> Array:
+    m = len(y)
+    errors = predict(X, theta) - y
+    sums = X.T @ errors
+    gradient = sums / m
+    return gradient
+
+
+def each_row(weights: Array, X: Array) -> Array:
+    """In place of X.T: every derivative weighs the errors alike."""
+    return np.broadcast_to(weights, X.T.shape)
+
+
+GRADIENT_MISTAKES = [
+    *HYPOTHESIS_MISTAKES,
+    *MEAN_MISTAKES,
+    Change("missing-x", {"X.T": "np.ones(X.T.shape)"}),
+    Change("x-on-intercept", {"X.T": "np.vstack([X[:, 1], X.T[1:]])"}),
+    Change("summed-gradient", {"X.T": "each_row(X.sum(axis=1), X)"}, uses=[each_row]),
+    Change("sum-times-sum", {"X.T": "each_row(X.mean(axis=0)[:, None], X)"}, uses=[each_row]),
+    Change("sum-times-sum", {"X.T": "each_row(X.sum(axis=0)[:, None], X)"}, uses=[each_row]),
+    Change("sum-times-sum", {"X.T": "np.outer([1, *X[:, 1:].sum(axis=0)], np.ones(m))"}),
+    Change("doubled-gradient", {"return gradient": "return 2 * gradient"}),
+    Change("halved-gradient", {"return gradient": "return gradient / 2"}),
+    Change("flipped-sign", {"= sums": "= -sums"}),
+    Change("squared-residual", {"@ errors": "@ errors**2"}),
+]
+
+EXERCISE = Exercise(
+    solution=computeGradient,
+    returns=["gradient"],
+    examples=[EXAMPLE],
+    draw=draw,
+    mistakes=[
+        *GRADIENT_MISTAKES,
+        # These two also come back as a single number.
+        Change("missing-x", {"X.T": "np.ones(m)"}),
+        Change("summed-gradient", {"X.T": "X.sum(axis=1)"}),
+        Change("broadcast-residual", COLUMN_MINUS_FLAT),
+        Change("skips-example", {"@ errors": "@ (errors * (np.arange(m) > 0))"}),
+        Change("skips-example", {"@ errors": "@ (errors * (np.arange(m) < m - 1))"}),
+        Change("last-example-only", {"@ errors": "@ (errors * (np.arange(m) == m - 1))"}),
+        Change("wrong-return", {"X.T": "X.T[::-1]"}),
+    ],
+)

@@ -1,0 +1,95 @@
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from autograder.authoring.exercise import Arguments, Change, Exercise
+from autograder.values import Array
+from solutions.hw1.exercises.compute_cost import EXAMPLE, computeCost
+from solutions.hw1.exercises.compute_gradient import GRADIENT_MISTAKES, computeGradient
+from solutions.hw1.exercises.predict import X
+from solutions.inputs import numbers, problem, table
+
+
+def gradientDescent(
+    X: Array, y: Array, theta: Array, alpha: float, num_iters: int
+) -> tuple[Array, Array]:
+    J_history = []
+    for _ in range(num_iters):
+        gradient = computeGradient(X, y, theta)
+        theta = theta - alpha * gradient
+        J_history.append(computeCost(X, y, theta))
+    return theta, np.array(J_history)
+
+
+def draw(rng: Generator) -> Iterator[Arguments]:
+    # A few steps only: once descent has converged, a wrong scale or count no longer shows.
+    for m, steps in (3, 2), (4, 5), (9, 3):
+        yield *problem(rng, m), float(numbers(rng, 0.03, 0.2)), steps
+
+
+def one_at_a_time(
+    gradient: Callable[[Array], Array], theta: Array, alpha: float, order: int = 1
+) -> Array:
+    """The gradient that is followed when each parameter sees those already updated."""
+    seen, theta = np.zeros(len(theta)), theta.copy()
+    for j in range(len(theta))[::order]:
+        seen[j] = gradient(theta)[j]
+        theta[j] -= alpha * seen[j]
+    return seen
+
+
+def following(id: str, gradient: str, first: str = "") -> Change:
+    """A descent that follows another gradient. `at(t)` is the right gradient at t."""
+    at = "at = lambda t: computeGradient(X, y, t)"
+    edit = {"gradient = computeGradient(X, y, theta)": f"{at}\ngradient = {gradient}"}
+    return Change(id, edit, first=first, uses=[one_at_a_time])
+
+
+START_MISTAKES = [
+    Change("ignores-start", first="theta = np.zeros(len(theta))"),
+    Change("missing-alpha", first="alpha = 1"),
+]
+HISTORY_STYLES = [
+    Change("starting-cost-too", {"J_history = []": "J_history = [computeCost(X, y, theta)]"}),
+    Change(
+        "cost-before-step",
+        {
+            "J_history = []": "J_history = [computeCost(X, y, theta)]",
+            "np.array(J_history)": "np.array(J_history[:-1])",
+        },
+    ),
+]
+
+EXERCISE = Exercise(
+    solution=gradientDescent,
+    returns=["theta", "J_history"],
+    history=True,
+    examples=[(X, table(1, 2, 3), table(0, 0), 0.1, 1), (*EXAMPLE, 0.1, 2)],
+    draw=draw,
+    trail=[(X, table(1, 2, 3), table(2, -1), 0.1, steps) for steps in range(1, 9)],
+    styles=HISTORY_STYLES,
+    mistakes=[
+        *GRADIENT_MISTAKES,
+        *START_MISTAKES,
+        following("sequential-update", "one_at_a_time(at, theta, alpha)"),
+        following("sequential-update", "one_at_a_time(at, theta, alpha, order=-1)"),
+        # `theta = temp` makes the two one array, so from the second step on it is sequential.
+        following(
+            "sequential-update", "one_at_a_time(at, theta, alpha) if J_history else at(theta)"
+        ),
+        following("stale-residual", "at(start)", "start = theta"),
+        following("accumulator-not-reset", "gradient + at(theta)", "gradient = 0"),
+        following("accumulator-not-reset", "gradient / len(y) + at(theta)", "gradient = 0"),
+        following(
+            "accumulator-not-reset sequential-update",
+            "one_at_a_time(lambda t: gradient + at(t), theta, alpha)",
+            "gradient = 0",
+        ),
+        Change("one-step-short", {"range(num_iters)": "range(num_iters - 1)"}),
+        Change("one-step-extra", {"range(num_iters)": "range(num_iters + 1)"}),
+        Change("single-step", {"range(num_iters)": "range(1)"}),
+        Change("theta-not-updated", {"theta - alpha * gradient": "theta"}, alone=True),
+        Change("closed-form", {"return theta,": "return np.linalg.pinv(X) @ y,"}, alone=True),
+    ],
+)
