@@ -1,0 +1,80 @@
+"""Simple things to say about wrong numbers that match no known mistake."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from autograder.values import Array, Value, show
+from autograder.wording import Phrase, phrase
+
+
+def relation(
+    name: str, yours: Sequence[Value], right: Sequence[Value], rows: Sequence[int] | None
+) -> list[Phrase]:
+    """What holds on every case. `rows` is each case's m."""
+    if any(a.form != b.form or b.text for a, b in zip(yours, right, strict=True)):
+        return []
+    got, expected = _joined(yours), _joined(right)
+    if not np.isfinite(got).all():
+        return [phrase("relation.not-finite", name=name)]
+    if len({value.numbers[:1] for value in yours}) == 1 and np.ptp(got) == 0:
+        return [phrase("relation.constant", name=name)]
+    if _close(got, np.trunc(expected)) or _close(got, np.floor(expected)):
+        return [phrase("relation.whole", name=name)]
+    if any(_close(got, expected.round(digits)) for digits in range(5)):
+        return [phrase("relation.rounded", name=name)]
+    if factor := _factor(got, expected):
+        return [phrase("relation.factor", name=name, factor=show(factor))]
+    if _close(got, expected + (got[0] - expected[0])):
+        return [phrase("relation.offset", name=name, offset=show(float(got[0] - expected[0])))]
+    if rows:
+        m = np.repeat(rows, [len(value.numbers) for value in right])
+        for scale, formula in (m, "{} × m"), (1 / m, "{} / m"):
+            if factor := _factor(got, expected * scale):
+                return [phrase("relation.factor", name=name, factor=formula.format(show(factor)))]
+    return _only_entry(name, yours, right)
+
+
+def history_fault(yours: Sequence[Value], right: Sequence[Value]) -> Phrase:
+    """How a history is wrong, where the parameters are right."""
+    for a, b in zip(yours, right, strict=True):
+        if a.text or "x" in a.form:
+            return phrase("history.not-numbers")
+        if a.form != b.form:
+            return phrase("history.length", yours=len(a.numbers), expected=len(b.numbers))
+    if factor := _factor(_joined(yours), _joined(right)):
+        return phrase("history.factor", factor=show(factor))
+    if all(len(set(value.numbers)) == 1 for value in yours):
+        return phrase("history.flat")
+    return phrase("history.values")
+
+
+def _only_entry(name: str, yours: Sequence[Value], right: Sequence[Value]) -> list[Phrase]:
+    """The one place that is off, counted from the start or from the end."""
+    if any(len(value.shape) != 1 for value in right):
+        return []
+    wrong = [
+        (int(i), len(b.numbers))
+        for a, b in zip(yours, right, strict=True)
+        for i in np.flatnonzero(~np.isclose(a.numbers, b.numbers, 1e-5, 1e-5))
+    ]
+    for places in {i for i, _ in wrong}, {i - size for i, size in wrong}:
+        if len(places) == 1:
+            return [phrase("relation.one-entry", name=name, index=places.pop())]
+    return []
+
+
+def _joined(values: Sequence[Value]) -> Array:
+    return np.array([number for value in values for number in value.numbers])
+
+
+def _close(a: Array, b: Array) -> bool:
+    with np.errstate(all="ignore"):
+        return bool(np.allclose(a, b, 1e-5, 1e-8))
+
+
+def _factor(got: Array, expected: Array) -> float | None:
+    largest = np.abs(expected).argmax()
+    with np.errstate(all="ignore"):
+        factor = float(got[largest] / expected[largest])
+        return factor if np.isfinite(factor) and _close(got, factor * expected) else None

@@ -1,0 +1,62 @@
+"""Example submissions, and the ways that tests hand them to the kit."""
+
+import json
+import subprocess
+import sys
+import tomllib
+from functools import cache
+from pathlib import Path
+
+from autograder.homework import Homework
+
+ROOT = Path(__file__).parent.parent
+
+
+@cache
+def suite(assignment):
+    return tomllib.loads((ROOT / f"tests/cases/{assignment}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def homework(assignment):
+    return Homework(assignment, ROOT / "assignments" / assignment)
+
+
+def with_mistakes(exercise, *ids, assignment="hw1"):
+    """The example code that makes exactly these mistakes."""
+    cases = suite(assignment)["case"]
+    return next(c["code"] for c in cases if (c["exercise"], c["mistakes"]) == (exercise, [*ids]))
+
+
+def script(assignment="hw1", **replaced):
+    """A right submission, with some functions replaced."""
+    functions = suite(assignment)["correct"] | replaced
+    return "\n\n".join(["import numpy as np\n", *functions.values()])
+
+
+def notebook(assignment="hw1", *, template=None, **replaced):
+    """The handout's notebook, filled in. A written answer is given under its question's id."""
+    template = template or ROOT / f"assignments/{assignment}/{assignment}.ipynb"
+    filled = json.loads(template.read_bytes())
+    sources = suite(assignment)["correct"] | replaced
+    for cell in filled["cells"]:
+        cell["source"] = sources.get(cell["id"], cell["source"])
+    return filled
+
+
+def save(path, work):
+    """Write a notebook, a script or raw bytes."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    work = json.dumps(work) if isinstance(work, dict) else work
+    path.write_bytes(work if isinstance(work, bytes) else work.encode())
+    return path
+
+
+def run(module, *arguments, cwd, status=0, **options):
+    """Run a real command: `autograder` is linreg, and `nbgrader` and `pytest` are themselves."""
+    command = [sys.executable, "-m", module, *map(str, arguments)]
+    done = subprocess.run(
+        command, cwd=cwd, capture_output=True, encoding="utf-8", errors="replace", **options
+    )
+    assert status is None or done.returncode == status, done.stdout + done.stderr
+    return done
