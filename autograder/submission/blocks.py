@@ -184,9 +184,8 @@ def _block(text: str, line: int, nodes: list[ast.stmt]) -> Block:
 def _global_names(table: symtable.SymbolTable) -> Iterator[str]:
     at_top = table.get_name() == "top" and table.get_lineno() == 0
     for symbol in table.get_symbols():
-        if (symbol.is_referenced() if at_top else symbol.is_global() and not symbol.is_local()) or (
-            not at_top and symbol.is_declared_global()
-        ):
+        from_outside = symbol.is_global() and (symbol.is_declared_global() or not symbol.is_local())
+        if symbol.is_referenced() if at_top else from_outside:
             yield symbol.get_name()
     for child in table.get_children():
         yield from _global_names(child)
