@@ -1,0 +1,1 @@
+"""One file for each exercise: its solution, its inputs and its mistakes."""

@@ -1,0 +1,83 @@
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from autograder.authoring.exercise import Arguments, Change, Exercise
+from autograder.values import Array
+from solutions.hw1.exercises.compute_cost import EXAMPLE, computeCost
+from solutions.hw1.exercises.compute_gradient import GRADIENT_MISTAKES, computeGradient
+from solutions.hw1.exercises.gradient_descent import HISTORY_STYLES, START_MISTAKES, following
+from solutions.inputs import numbers, problem
+
+
+def adamDescent(
+    X: Array, y: Array, theta: Array, alpha: float, num_iters: int
+) -> tuple[Array, Array]:
+    beta1, beta2, epsilon = 0.9, 0.999, 1e-8
+    first = second = np.zeros(len(theta))
+    J_history = []
+    for t in range(1, num_iters + 1):
+        gradient = computeGradient(X, y, theta)
+        first = beta1 * first + (1 - beta1) * gradient
+        second = beta2 * second + (1 - beta2) * gradient**2
+        first_hat = first / (1 - beta1**t)
+        second_hat = second / (1 - beta2**t)
+        theta = theta - alpha * first_hat / (np.sqrt(second_hat) + epsilon)
+        J_history.append(computeCost(X, y, theta))
+    return theta, np.array(J_history)
+
+
+def draw(rng: Generator) -> Iterator[Arguments]:
+    # Long steps: the betas show only where the gradient changes from one step to the next.
+    for m, n, steps in (4, 2, 2), (7, 3, 7), (5, 2, 3):
+        X, y, theta = problem(rng, m, n)
+        # Beside a large gradient it makes no difference where epsilon is added.
+        while np.abs(computeGradient(X, y, theta)).min() < 2:
+            X, y, theta = problem(rng, m, n)
+        yield X, y, theta, float(numbers(rng, 0.2, 0.5)), steps
+
+
+# Adam cancels a gradient's scale, so only mistakes in its direction can show.
+WRONG_DIRECTIONS = "missing-intercept", "missing-x", "flipped-sign", "squared-residual"
+FIRST_FIX, SECOND_FIX, STEPS = " / (1 - beta1**t)", " / (1 - beta2**t)", "range(1, num_iters + 1)"
+STEP = "first_hat / (np.sqrt(second_hat) + epsilon)"
+
+EXERCISE = Exercise(
+    solution=adamDescent,
+    returns=["theta", "J_history"],
+    history=True,
+    examples=[(*EXAMPLE, 0.1, 1), (*EXAMPLE, 0.5, 2)],
+    draw=draw,
+    trail=[(*EXAMPLE, 0.1, steps) for steps in range(1, 9)],
+    styles=HISTORY_STYLES,
+    mistakes=[
+        *(change for change in GRADIENT_MISTAKES if change.id in WRONG_DIRECTIONS),
+        *START_MISTAKES,
+        following("stale-residual", "at(start)", "start = theta"),
+        Change("no-bias-correction", {FIRST_FIX: "", SECOND_FIX: ""}),
+        Change("no-bias-correction", {FIRST_FIX: ""}),
+        Change("no-bias-correction", {SECOND_FIX: ""}),
+        Change("wrong-t", {"**t": ""}),
+        Change("wrong-t", {"**t": " ** (t + 1)"}),
+        Change("wrong-t", {"**t": "**num_iters"}),
+        Change("t-from-zero", {"**t": " ** (t - 1)"}, alone=True),
+        Change(
+            "correction-stored",
+            {"first_hat =": "first = first_hat =", "second_hat =": "second = second_hat ="},
+        ),
+        Change("missing-root", {"np.sqrt": ""}),
+        Change("moments-reset", {"beta1 * first + ": "", "beta2 * second + ": ""}),
+        Change("gradient-not-squared", {"gradient**2": "gradient"}, alone=True),
+        Change("shared-second-moment", {"gradient**2": "(gradient @ gradient)"}),
+        Change("no-momentum", {"first_hat / (": "gradient / ("}),
+        Change("wrong-betas", {"0.9, 0.999": "0.999, 0.9"}),
+        Change("wrong-betas", {"0.9, 0.999": "0.9, 0.99"}),
+        Change("wrong-betas", {"0.9, 0.999": "0.9, 0.9"}),
+        Change("one-step-short", {STEPS: "range(1, num_iters)"}),
+        Change("one-step-extra", {STEPS: "range(1, num_iters + 2)"}),
+        Change("single-step", {STEPS: "[1]"}),
+        Change("plain-descent", {STEP: "gradient"}, alone=True),
+        Change("theta-not-updated", {STEP: "0"}, alone=True),
+    ],
+)
