@@ -91,6 +91,10 @@ def _parser() -> argparse.ArgumentParser:
     grade.add_argument("--json", action="store_true", help="one line of JSON for each student")
     grade.add_argument("--jobs", type=_positive, metavar="N", help="default: one for each core")
     grade.add_argument("--force", action="store_true", help="also regrade what has not changed")
+
+    gradescope = command("gradescope", "build a Gradescope autograder")
+    gradescope.add_argument("assignment")
+    gradescope.add_argument("--out", type=Path, required=True, metavar="FILE.zip")
     return parser
 
 

@@ -97,9 +97,11 @@ class _Marker:
             return self._follow_through(key, verdict, failing)
         if failing:
             return self._blocked(verdict, failing)
-        if self.hint and not any(finding.location for finding in verdict.mistakes):
-            line = find_line(self.runner, self.code, key)
-            located = [replace(finding, location=line) for finding in verdict.mistakes]
+        # The line that raises is often not the line at fault. A global's first use always is.
+        is_known = any(f.id == "uses-global" and f.location for f in verdict.mistakes)
+        if self.hint and not is_known:
+            line = find_line(self.runner, self.code, key, self.key.exercises)
+            located = [replace(f, location=line or f.location) for f in verdict.mistakes]
             verdict = replace(verdict, mistakes=located)
         return replace(verdict, sketch=self._sketch(key, verdict) if self.sketch else None)
 
@@ -195,7 +197,8 @@ class _Marker:
     def _sketch(self, key: ExerciseKey, verdict: Verdict) -> Sketch | None:
         if not (key.trail and verdict.example and verdict.example.yours):
             return None
-        calls, expected = zip(*key.trail, strict=True)
+        calls = [arguments for arguments, _ in key.trail]
+        expected = [unpack(theta).tolist() for _, theta in key.trail]
         (outcomes,) = self.run([Trial(self.code, key.name, calls)])
         thetas = [outcome.value.parts[0] for outcome in outcomes if outcome.value.parts]
         if len(thetas) < len(calls) or not all(t.form == "2" and is_finite(t) for t in thetas):

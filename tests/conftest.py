@@ -1,9 +1,11 @@
+import shutil
+
 import pytest
 from hypothesis import settings
 
 from autograder import selfcheck
 from autograder.sandbox.process import Sandbox
-from tests.students import homework, save
+from tests.students import homework, run, save
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -25,3 +27,17 @@ def check(sandbox, tmp_path):
         return selfcheck.check(path, homework(assignment), sandbox, **options)[0]
 
     return check_work
+
+
+@pytest.fixture(scope="session")
+def fresh_course(tmp_path_factory):
+    """From `linreg init`. Tests change copies of it, never this one."""
+    folder = tmp_path_factory.mktemp("fresh")
+    run("autograder", "init", "course", cwd=folder)
+    return folder / "course"
+
+
+@pytest.fixture
+def course(fresh_course, tmp_path):
+    """The folder of a new course."""
+    return shutil.copytree(fresh_course, tmp_path / "course")

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import zipfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -84,7 +85,7 @@ def student_files(assignment: Assignment, language: str, key: bytes, *, bundle: 
 def _words_for_students(assignment: Assignment, language: str) -> dict[str, str]:
     """Only what this assignment can say: no model answer, and no other homework's hints."""
     entries, engine = assignment.wording(language).entries, engine_wording(language).entries
-    wanted = {"lesson"}
+    wanted = {"lesson", "questions"}
     for name, exercise in assignment.exercises.items():
         needed = [f"{id}.title" for change in exercise.mistakes for id in change.id.split()]
         needed += [f"{id}.note" for id in [*exercise.awkward, *(s.id for s in exercise.styles)]]
@@ -97,7 +98,7 @@ def _words_for_students(assignment: Assignment, language: str) -> dict[str, str]
         for id, text in entries.items()
         if (id.partition(".")[0] in wanted or id in engine)
         and text != engine.get(id)
-        and not id.endswith(".doc")
+        and not re.fullmatch(r".*\.doc|questions\..*\.answer", id)
     }
 
 

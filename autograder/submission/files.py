@@ -12,7 +12,7 @@ from pathlib import Path
 
 from autograder.submission.blocks import UNPARSABLE, Block, parse, split
 from autograder.submission.code import Code
-from autograder.values import Json
+from autograder.values import Json, printable
 from autograder.wording import Phrase, phrase
 
 MOST_MEGABYTES = 100  # of one file, saved plots included
@@ -37,7 +37,7 @@ class Unreadable(Exception):
 
 
 def _because(cause: str, path: Path, **values: object) -> Unreadable:
-    return Unreadable(phrase(f"problem.{cause}", file=path.name, **values))
+    return Unreadable(phrase(f"problem.{cause}", file=printable(path.name), **values))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,15 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.submission.files import WORK_SUFFIXES, Submission, Unreadable, may_hold_work, read
+from autograder.submission.files import (
+    NOT_WORK,
+    WORK_SUFFIXES,
+    Submission,
+    Unreadable,
+    may_hold_work,
+    read,
+)
+from autograder.values import printable
 from autograder.wording import Phrase, phrase
 
 
@@ -23,8 +31,8 @@ class Survey:
             return next(iter(self.unreadable.values()))
         if self.untouched:
             return None
-        if self.others:
-            return phrase("problem.no-functions", file=", ".join(p.name for p in self.others[:5]))
+        if names := ", ".join(path.name for path in self.others[:5]):
+            return phrase("problem.no-functions", file=printable(names))
         return phrase("problem.no-files")
 
 
@@ -42,6 +50,6 @@ def survey(paths: Iterable[Path], exercises: Collection[str], data: Path | None 
             found.worked.append(submission)
         elif submission and any(map(submission.code.definitions, exercises)):
             found.untouched.append(submission)
-        else:
+        elif not NOT_WORK.fullmatch(path.name):
             found.others.append(path)
     return found

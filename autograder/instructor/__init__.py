@@ -1,0 +1,1 @@
+"""Grading a class, on nbgrader's folders and gradebook."""

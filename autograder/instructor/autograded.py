@@ -1,0 +1,42 @@
+"""The notebook that formgrader shows: the released one, with a student's work and results in it."""
+
+import json
+from dataclasses import replace
+from html import escape
+
+from autograder import terminal
+from autograder.authoring.cells import check_id
+from autograder.instructor.record import Record
+from autograder.key import Key
+from autograder.values import Json
+from autograder.wording import Wording
+
+
+def autograded_notebook(released: Json, record: Record, key: Key, wording: Wording) -> bytes:
+    result = record.result
+    changes: dict[str, Json] = {}
+    for name in key.exercises:
+        if code := record.work.get(name):
+            changes[name] = {"source": code}
+        changes[check_id(name)] = {"outputs": _outputs(record, name, wording)}
+    for number, question in enumerate(key.questions, 1):
+        if answer := record.work.get(question):
+            # formgrader renders Markdown as it is, scripts included, in the instructor's session.
+            text = f'<pre style="white-space: pre-wrap">{escape(answer, quote=False)}</pre>'
+            changes[question] = {"source": f"{wording('lesson.answer', number=number)}\n\n{text}"}
+    cells = [cell | changes.get(cell["id"], {}) for cell in released["cells"]]
+    metadata = released["metadata"] | {"linreg": {"file": result.file, "key": result.key}}
+    return json.dumps(released | {"cells": cells, "metadata": metadata}).encode()
+
+
+def _outputs(record: Record, name: str, wording: Wording) -> list[Json]:
+    result = record.result
+    if result.problem:
+        return [{"output_type": "stream", "name": "stderr", "text": wording.say(result.problem)}]
+    verdict = result.exercises[name]
+    text = terminal.describe(name, replace(verdict, printed=""), wording, None, result.file or "")
+    score = {"text/plain": str(float(verdict.score))}
+    return [
+        {"output_type": "stream", "name": "stdout", "text": text + "\n"},
+        {"output_type": "execute_result", "execution_count": None, "metadata": {}, "data": score},
+    ]

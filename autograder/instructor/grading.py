@@ -1,0 +1,147 @@
+"""Grade a class. Both `linreg grade` and `nbgrader autograde` come here.
+
+Threads are enough: student code runs in the sandboxes' processes. Only the calling thread writes
+to the gradebook, and a student's record is saved after their marks, so a run that is killed
+resumes with the first batch that it had not finished.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from queue import SimpleQueue
+
+from nbgrader.utils import parse_utc
+from tqdm import tqdm
+
+from autograder.instructor.attempt import mark_folder
+from autograder.instructor.autograded import autograded_notebook
+from autograder.instructor.course import Course
+from autograder.instructor.gradebook import save_marks, students_in
+from autograder.instructor.record import Record, load_record, save_record, write_whole
+from autograder.key import Key
+from autograder.sandbox.process import Sandbox
+from autograder.submission.files import MOST_MEGABYTES, Unreadable, files_in
+from autograder.wording import Phrase
+
+BATCH = 50
+# nbgrader's exchange finds a student's feedback by these.
+RECEIPTS = ("timestamp.txt", "submission_secret.txt")
+
+
+@dataclass(frozen=True)
+class Run:
+    key: Key
+    records: dict[str, Record]
+    regraded: list[str]
+
+
+def grade_class(
+    course: Course,
+    name: str,
+    students: Sequence[str],
+    *,
+    jobs: int | None = None,
+    force: bool = False,
+) -> Run:
+    """The caller holds the course's lock, and has made the assignment ready."""
+    key, homework = course.private_key(name), course.homework(name)
+    wording, released = homework.wording(), json.loads(course.released_notebook(name))
+    sandboxes: SimpleQueue[Sandbox] = SimpleQueue()
+
+    def grade(student: str) -> tuple[Record, Record | None]:
+        submitted, autograded = (
+            course.folder(s, student, name) for s in ("submitted", "autograded")
+        )
+        notebook, previous = autograded / f"{name}.ipynb", load_record(autograded)
+        fingerprint = _fingerprint(submitted)
+        if previous and student in entered and notebook.exists() and not force:
+            grader_failed = (
+                previous.result.problem and previous.result.problem.id == "problem.grader"
+            )
+            unchanged = (previous.fingerprint, previous.result.key) == (
+                fingerprint,
+                key.fingerprint,
+            )
+            if unchanged and not grader_failed:
+                return previous, previous
+        sandbox = sandboxes.get()
+        try:
+            attempt = mark_folder(submitted, key, sandbox, homework.folder)
+        finally:
+            sandboxes.put(sandbox)
+        timestamp, warnings = _copy_receipts(submitted, autograded)
+        warnings += attempt.result.warnings
+        result = replace(attempt.result, student=student, warnings=warnings)
+        record = Record(result, attempt.work, fingerprint, timestamp)
+        if previous:  # until the new one is saved, the old record must not pass for current
+            save_record(replace(previous, fingerprint=""), autograded)
+        write_whole(notebook, autograded_notebook(released, record, key, wording))
+        return record, previous
+
+    run = Run(key, {}, [])
+    jobs = max(min(jobs or _cores(), len(students)), 1)
+    with ExitStack() as stack:
+        gradebook = stack.enter_context(course.gradebook())
+        entered = students_in(gradebook, name)
+        for _ in range(jobs):
+            sandboxes.put(stack.enter_context(closing(Sandbox())))
+        # A spare thread reads the next submission while the others wait for their sandboxes.
+        pool = ThreadPoolExecutor(jobs + 1)
+        stack.callback(pool.shutdown, cancel_futures=True)
+        outcomes = zip(students, pool.map(grade, students), strict=True)
+        progress = tqdm(outcomes, f"Grading {name}", len(students), leave=False, disable=None)
+        remaining: Iterator[tuple[str, tuple[Record, Record | None]]] = iter(progress)
+        while batch := dict(islice(remaining, BATCH)):
+            new = {student: pair for student, pair in batch.items() if pair[0] is not pair[1]}
+            saved = save_marks(gradebook, key, new, wording) if new else {}
+            for student, record in saved.items():
+                save_record(record, course.folder("autograded", student, name))
+            run.records.update({student: record for student, (record, _) in batch.items()} | saved)
+            run.regraded.extend(saved)
+    return run
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _fingerprint(folder: Path) -> str:
+    digest = hashlib.sha256()
+    try:
+        for path in files_in(folder):
+            size = path.stat().st_size
+            digest.update(os.fsencode(f"{path.relative_to(folder)}\0{size}\0"))
+            if size <= MOST_MEGABYTES * 2**20:
+                digest.update(path.read_bytes())
+    except (Unreadable, OSError):
+        digest.update(os.urandom(8))  # so it is tried again next time
+    return digest.hexdigest()
+
+
+def _copy_receipts(submitted: Path, autograded: Path) -> tuple[str | None, list[Phrase]]:
+    """Returns the time of submission, or a warning if there is one that cannot be read."""
+    receipts = {}
+    for name in RECEIPTS:
+        path = submitted / name
+        with suppress(OSError):
+            if path.is_file() and not path.is_symlink() and path.stat().st_size < 1000:
+                receipts[name] = path.read_bytes()
+    timestamp, warnings = None, []
+    try:
+        if text := receipts.get("timestamp.txt", b"").decode("utf-8-sig").strip():
+            timestamp = parse_utc(text).isoformat()
+    except (ValueError, OverflowError):
+        del receipts["timestamp.txt"]
+        warnings.append(Phrase("warning.timestamp"))
+    for name in RECEIPTS:
+        if name in receipts:
+            write_whole(autograded / name, receipts[name])
+        else:
+            (autograded / name).unlink(missing_ok=True)
+    return timestamp, warnings

@@ -1,0 +1,77 @@
+"""What is kept of a graded submission, as `result.json` beside its autograded notebook."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.result import Example, Finding, Location, Result, Sketch, Verdict
+from autograder.values import Json
+from autograder.wording import Phrase
+
+FORMAT = 1
+FILE_NAME = "result.json"
+
+
+@dataclass(frozen=True)
+class Record:
+    result: Result
+    work: Mapping[str, str]  # exercise or question -> what the student wrote
+    fingerprint: str  # of the submitted files
+    timestamp: str | None  # ISO, in UTC
+    changed: Sequence[str] = ()  # answers that have changed since someone marked or commented
+    format: int = FORMAT
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """A run that is killed leaves the old file or the new one, never half of one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_name(f".{path.name}.new")
+    unfinished.write_bytes(content)
+    unfinished.replace(path)
+
+
+def save_record(record: Record, folder: Path) -> None:
+    write_whole(folder / FILE_NAME, json.dumps(record, default=vars).encode())
+
+
+def load_record(folder: Path) -> Record | None:
+    """None if there is none that can be read, which means that the student is graded again."""
+    try:
+        stored = json.loads((folder / FILE_NAME).read_bytes())
+        return Record(**stored | {"result": _result(stored["result"])})
+    except (OSError, ValueError, TypeError, KeyError):
+        return None
+
+
+def _result(stored: Json) -> Result:
+    return Result(
+        **stored
+        | {
+            "problem": stored["problem"] and Phrase(**stored["problem"]),
+            "warnings": _phrases(stored["warnings"]),
+            "exercises": {name: _verdict(v) for name, v in stored["exercises"].items()},
+        }
+    )
+
+
+def _verdict(stored: Json) -> Verdict:
+    return Verdict(
+        **stored
+        | {
+            "mistakes": [
+                Finding(
+                    f["id"], _phrases(f["details"]), f["location"] and Location(**f["location"])
+                )
+                for f in stored["mistakes"]
+            ],
+            "notes": _phrases(stored["notes"]),
+            "example": stored["example"] and Example(**stored["example"]),
+            "sketch": stored["sketch"] and Sketch(**stored["sketch"]),
+            "defined_at": stored["defined_at"] and Location(**stored["defined_at"]),
+        }
+    )
+
+
+def _phrases(stored: Json) -> list[Phrase]:
+    return [Phrase(**fields) for fields in stored]

@@ -1,0 +1,156 @@
+"""Where each student stands: the grader's record, the markers' work and any late penalty."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from nbgrader.api import BaseCell, Comment, Grade, Student, SubmittedAssignment, SubmittedNotebook
+from nbgrader.preprocessors import AssignLatePenalties
+from sqlalchemy import select, update
+
+from autograder.instructor.course import Course
+from autograder.instructor.gradebook import grade_ids
+from autograder.instructor.record import Record, load_record
+from autograder.key import Key
+from autograder.wording import Wording
+
+# Mistakes on which the instructor may want to overrule the grader.
+WORTH_A_LOOK = ("unrecognised", "fails-on-new-inputs")
+
+
+@dataclass(frozen=True)
+class Mark:
+    """For one exercise or question."""
+
+    score: float | None  # with any manual mark and extra credit; None while nobody has given one
+    max_score: float
+    by_hand: bool
+    outdated: bool  # the answer has changed since it was marked, and nobody has looked again
+    comment: str
+
+
+@dataclass(frozen=True)
+class Standing:
+    student: str
+    name: str  # from the gradebook's roster, or ""
+    record: Record
+    marks: Mapping[str, Mark]
+    seconds_late: float
+    penalty: float
+
+    @property
+    def earned(self) -> float:
+        """So far, and before any penalty."""
+        return round(sum(mark.score or 0 for mark in self.marks.values()), 2)
+
+    @property
+    def waiting(self) -> list[str]:
+        """The answers that need a marker."""
+        return [name for name, mark in self.marks.items() if mark.score is None or mark.outdated]
+
+    @property
+    def total(self) -> float | None:
+        """The final mark, or None while there is none."""
+        return None if self.waiting else round(self.earned - self.penalty, 2)
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(mark.max_score for mark in self.marks.values()), 2)
+
+    def attention(self, wording: Wording) -> list[str]:
+        """Why the instructor should look. Written answers that merely wait are not listed."""
+        result = self.record.result
+        reasons = [wording.say(result.problem)] if result.problem and self.waiting else []
+        reasons += map(wording.say, result.warnings)
+        for name, mark in self.marks.items():
+            if mark.outdated:
+                reasons.append(f"{name} has changed since it was marked by hand.")
+            elif name in result.exercises and not mark.by_hand:
+                ids = [finding.id for finding in result.exercises[name].mistakes]
+                reasons += [f"{name}: {id}" for id in ids if id in WORTH_A_LOOK]
+        return reasons
+
+
+def standings(
+    course: Course, key: Key, records: Mapping[str, Record] | None = None
+) -> list[Standing]:
+    """Of every graded student, in order, with late penalties brought up to date in the gradebook.
+
+    `records` saves reading those that the caller already has.
+    """
+    name, found, penalties = key.assignment, [], []
+    late_policy = AssignLatePenalties(config=course.config)
+    late_policy.init_plugin()
+    with course.gradebook() as gradebook:
+        notebook = gradebook.find_notebook(name, name)
+        due = notebook.assignment.duedate
+        grades = _by_page(gradebook, notebook, Grade)
+        comments = _by_page(gradebook, notebook, Comment)
+        for row in gradebook.db.execute(_submissions(notebook)).all():
+            student = row.student_id
+            record = (records or {}).get(student)
+            if not (record := record or load_record(course.folder("autograded", student, name))):
+                continue
+            marks = {
+                id: _mark(key, record, id, grades[row.id][cell], comments[row.id][id])
+                for id, cell in grade_ids(key).items()
+            }
+            late = 0.0
+            if due and row.timestamp:
+                late = max(
+                    (
+                        row.timestamp - (due + row.extension if row.extension else due)
+                    ).total_seconds(),
+                    0,
+                )
+            full_name = " ".join(filter(None, [row.first_name, row.last_name]))
+            standing = Standing(student, full_name, record, marks, late, 0)
+
+            # Set anew each time, so that it follows an extension or a manual mark. Where no
+            # policy speaks, a penalty that was entered by hand stays.
+            penalty = None if due and not late else row.late_submission_penalty
+            if late:
+                policy = late_policy.plugin_inst.late_submission_penalty
+                if (asked := policy(student, standing.earned, late)) is not None:
+                    penalty = min(max(asked, 0), standing.earned)
+            if penalty != row.late_submission_penalty:
+                penalties.append({"id": row.id, "late_submission_penalty": penalty})
+            found.append(replace(standing, penalty=penalty or 0))
+        if penalties:
+            gradebook.db.execute(update(SubmittedNotebook), penalties)
+            gradebook.db.commit()
+    return sorted(found, key=lambda standing: standing.student)
+
+
+def _submissions(notebook: Any) -> Any:
+    page, submission = SubmittedNotebook, SubmittedAssignment
+    columns = [page.id, page.late_submission_penalty, Student.first_name, Student.last_name]
+    columns += [submission.student_id, submission.timestamp, submission.extension]
+    return (
+        select(*columns)
+        .join_from(page, submission, page.assignment_id == submission.id)
+        .join(Student, submission.student_id == Student.id)
+        .where(page.notebook_id == notebook.id)
+    )
+
+
+def _by_page(gradebook: Any, notebook: Any, table: Any) -> dict[str, dict[str, Any]]:
+    """One query for the class. Asked student by student, SQLite scans the table each time."""
+    query = select(table.__table__, BaseCell.name).join(BaseCell, table.cell_id == BaseCell.id)
+    rows: dict[str, dict[str, Any]] = defaultdict(dict)
+    for row in gradebook.db.execute(query.where(BaseCell.notebook_id == notebook.id)):
+        rows[row.notebook_id][row.name] = row
+    return rows
+
+
+def _mark(key: Key, record: Record, name: str, grade: Any, comment: Any) -> Mark:
+    by_hand = grade.manual_score is not None
+    score = grade.manual_score if by_hand else grade.auto_score
+    return Mark(
+        None if score is None else score + (grade.extra_credit or 0),
+        key.questions[name] if name in key.questions else key.exercises[name].points,
+        by_hand,
+        name in record.changed and grade.needs_manual_grade,
+        comment.manual_comment or "",
+    )
