@@ -97,10 +97,9 @@ class _Marker:
             return self._follow_through(key, verdict, failing)
         if failing:
             return self._blocked(verdict, failing)
-        # The line that raises is often not the line at fault. A global's first use always is.
-        is_known = any(f.id == "uses-global" and f.location for f in verdict.mistakes)
-        if self.hint and not is_known:
-            line = find_line(self.runner, self.code, key, self.key.exercises)
+        if self.hint and (first := verdict.mistakes[0]).id != "uses-global":
+            # The line that raises is often not the line at fault.
+            line = find_line(self.runner, self.code, key, self.key.exercises, first.location)
             located = [replace(f, location=line or f.location) for f in verdict.mistakes]
             verdict = replace(verdict, mistakes=located)
         return replace(verdict, sketch=self._sketch(key, verdict) if self.sketch else None)
