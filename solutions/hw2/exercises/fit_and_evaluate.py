@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +8,6 @@ from autograder.authoring.exercise import Arguments, Change, Exercise
 from autograder.values import Array
 from solutions.hw1.exercises import gradient_descent, restore_parameters
 from solutions.hw1.exercises.feature_normalize import (
-    FORMULA_MISTAKES,
     SAMPLE_STD,
     TOLERANCE,
     X,
@@ -49,7 +48,7 @@ def draw(rng: Generator) -> Iterator[Arguments]:
         yield X[:m], y[:m], X[m:], y[m:], float(numbers(rng, 0.1, 0.4)), steps
 
 
-def only(changes: list[Change], *ids: str) -> list[Change]:
+def only(changes: Sequence[Change], *ids: str) -> list[Change]:
     return [change for change in changes if change.id in ids]
 
 
@@ -58,7 +57,7 @@ FROM_RAW = {PREDICTION: "with_ones(X_test) @ restored"}
 RESTORING_MISTAKES = [
     Change("theta-not-restored", {RESTORING: "theta"}),
     *only(
-        [*restore_parameters.EXERCISE.mistakes],
+        restore_parameters.EXERCISE.mistakes,
         "intercept-not-restored",
         "intercept-uses-scaled-slope",
     ),
@@ -91,9 +90,12 @@ EXERCISE = Exercise(
         Change("scores-on-train", {"rSquared(y_test, y_pred)": "rSquared(y_train, train @ theta)"}),
         Change("swapped-arguments", {"rSquared(y_test, y_pred)": "rSquared(y_pred, y_test)"}),
         MISSING_ROOT,
-        only(FORMULA_MISTAKES, "whole-matrix-stats")[0],
+        Change(
+            "whole-matrix-stats",
+            {"axis=0)": "axis=None) * np.ones(len(X.T))", "axis=0,": "axis=None,"},
+        ),
         *only(
-            [*gradient_descent.EXERCISE.mistakes],
+            gradient_descent.EXERCISE.mistakes,
             *("missing-mean", "doubled-gradient", "one-step-short", "closed-form"),
         ),
     ],

@@ -51,8 +51,9 @@ def dividing_by(id: str, divisor: str) -> Change:
 STARTS, BATCH = "range(0, len(y), batch_size)", "slice(i, i + batch_size)"
 
 
-def batches(id: str, starts: str = STARTS, batch: str = BATCH) -> Change:
-    return Change(id, {STARTS: starts, BATCH: batch})
+def batches(id: str, starts: str = STARTS, batch: str = BATCH, *, rare: bool = False) -> Change:
+    """Rare forms stay out of combinations, which would double the size of the key."""
+    return Change(id, {STARTS: starts, BATCH: batch}, alone=rare)
 
 
 def saving_up(steps: str) -> Change:
@@ -76,14 +77,16 @@ EXERCISE = Exercise(
         dividing_by("divides-by-batch-size", "batch_size"),
         batches("drops-last-batch", "range(0, len(y) - batch_size + 1, batch_size)"),
         batches("drops-last-batch", "range(0, len(y) - batch_size, batch_size)"),
-        batches("drops-last-batch", "range(0, max(len(y) - batch_size + 1, 1), batch_size)"),
+        batches(
+            "drops-last-batch", "range(0, max(len(y) - batch_size + 1, 1), batch_size)", rare=True
+        ),
         batches("first-batch-only", batch="slice(batch_size)"),
         batches("first-batch-only", "[0]"),
-        batches("overlapping-batches", "range(len(y))"),
-        batches("overlapping-batches", "range(-(-len(y) // batch_size))"),
+        batches("overlapping-batches", "range(len(y))", rare=True),
+        batches("overlapping-batches", "range(-(-len(y) // batch_size))", rare=True),
         batches("one-update-per-epoch", f"{STARTS}[-1:]"),
         batches("one-update-per-epoch", "[0]", "slice(None)"),
-        batches("whole-set-each-batch", batch="slice(None)"),
+        batches("whole-set-each-batch", batch="slice(None)", rare=True),
         saving_up("np.sum(saved, axis=0)"),
         saving_up("np.mean(saved, axis=0)"),
     ],
