@@ -1,0 +1,66 @@
+"""`linreg gradescope`: pack the engine and one assignment's keys as an autograder."""
+
+import json
+import stat
+import zipfile
+from pathlib import Path
+
+from autograder.authoring.build import private_key_path
+from autograder.authoring.handout import Files, engine_files
+from autograder.homework import KEY_SUFFIX, PACKAGE, TEXT_SUFFIX
+from autograder.instructor.course import Course
+from autograder.platforms.gradescope_results import FILES, not_marked, wording_for
+from autograder.wording import Phrase, Refusal
+
+SCRIPTS = ("setup.sh", "run_autograder")
+BEYOND_THE_HANDOUT = (
+    "sandbox/kernel.py",
+    "instructor/__init__.py",
+    "instructor/attempt.py",
+    "platforms/__init__.py",
+    "platforms/gradescope_*.py",
+    "platforms/gradescope_files/*.toml",
+)
+
+
+def write_autograder(course: Course, assignment: str, out: Path) -> None:
+    """The caller has made the assignment ready."""
+    _refuse_unsafe_place(course, out)
+    files = _files(course, assignment)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.touch(mode=0o600)
+    with zipfile.ZipFile(out, "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, or the modes of a zip made on Windows are ignored
+            entry.external_attr = (stat.S_IFREG | (0o755 if name in SCRIPTS else 0o644)) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+
+
+def _files(course: Course, name: str) -> Files:
+    homework = course.homework(name)
+    engine = [*engine_files(), *(p for each in BEYOND_THE_HANDOUT for p in PACKAGE.glob(each))]
+    # Picked by name, because the solved notebook is in this folder too.
+    patterns = name + KEY_SUFFIX, name + TEXT_SUFFIX, "*.csv", "DATA.md"
+    public = [path for pattern in patterns for path in homework.folder.glob(pattern)]
+    unfinished = not_marked(Phrase("gradescope.unfinished"), wording_for(homework))
+    return {
+        # Read as text, so that a checkout with CRLF line ends still gives scripts that run.
+        **{f: (FILES / f).read_text("utf-8").encode() for f in (*SCRIPTS, "requirements.txt")},
+        **{path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in engine},
+        **{f"assignment/{path.name}": path.read_bytes() for path in public},
+        f"private/{name}{KEY_SUFFIX}": private_key_path(course.root, name).read_bytes(),
+        "unfinished.json": json.dumps(unfinished).encode(),
+    }
+
+
+def _refuse_unsafe_place(course: Course, out: Path) -> None:
+    """The zip must never take a handout's place, or lie where students are given every file."""
+    if out.suffix.lower() != ".zip":
+        raise Refusal("Gradescope takes a zip. Give --out a name that ends in .zip.")
+    given_out = [course.folder(step, ".", "") for step in ("source", "release")]
+    for folder in [*given_out, course.root / "assignments"]:
+        if out.resolve().is_relative_to(folder.resolve()):
+            raise Refusal(f"Students get what is in {folder}. Put the autograder in private/.")
+    if out.exists() and not (zipfile.is_zipfile(out) and zipfile.Path(out, SCRIPTS[1]).exists()):
+        raise Refusal(f"{out} exists, and is not an autograder. Choose another name.")
