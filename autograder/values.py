@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -106,9 +107,10 @@ def _items(thing: object) -> Sequence[object]:
 
 
 def signature(values: Sequence[Value]) -> tuple[str, Array]:
-    """Many values as their forms and one row of numbers, to be looked up in a key."""
+    """Many values as a digest of their forms and one row of numbers, to be looked up in a key."""
+    forms = ",".join(value.form for value in values).encode()
     row = np.array([number for value in values for number in value.numbers])
-    return ",".join(value.form for value in values), np.where(np.abs(row) < HUGE, row, HUGE)
+    return hashlib.sha256(forms).hexdigest()[:12], np.where(np.abs(row) < HUGE, row, HUGE)
 
 
 def pack(argument: object) -> Json:

@@ -30,10 +30,11 @@ def adamDescent(
 
 def draw(rng: Generator) -> Iterator[Arguments]:
     # Long steps: the betas show only where the gradient changes from one step to the next.
-    for m, n, steps in (4, 2, 2), (7, 3, 7), (5, 2, 3):
+    # One gradient is positive throughout, so that leaving it unsquared gives a number and not NaN.
+    for m, n, steps, size in (4, 2, 2, np.positive), (7, 3, 7, np.abs), (5, 2, 3, np.abs):
         X, y, theta = problem(rng, m, n)
         # Beside a large gradient it makes no difference where epsilon is added.
-        while np.abs(computeGradient(X, y, theta)).min() < 2:
+        while size(computeGradient(X, y, theta)).min() < 2:
             X, y, theta = problem(rng, m, n)
         yield X, y, theta, float(numbers(rng, 0.2, 0.5)), steps
 

@@ -28,6 +28,7 @@ CONTESTS: list[dict[int, list[float]]] = [
     {1: [9, 2, 2.0016], 2: [9, 5, 2.0008], 0: [9, 7, 6]},
     {1: [1, 1.5, 2], 0: [9, 6, 4]},
     {0: [9, 3, 6, 4], 2: [9, 6, np.nan], 1: [9, 11, 15]},
+    {0: [9, 6, 4], 1: [9, 8, 7], 2: [9, 5, 3], 3: [9, 7, 5]},
     {0: [9, 7]},
 ]
 
@@ -62,6 +63,7 @@ EXERCISE = Exercise(
     mistakes=[
         *(Change("nan-as-lowest", {FINITE: "False"} | nan) for nan in NAN_WINS),
         Change("misses-non-finite", {FINITE: "False"} | NAN_LOSES),
+        Change("misses-non-finite", {FINITE: "not np.isfinite(J_history[-1])"}),
         *(Change(id, edit | NAN_LOSES) for id, edit in UNSCREENED.items()),
         *(
             Change(f"{id} nan-as-lowest", edit | nan)

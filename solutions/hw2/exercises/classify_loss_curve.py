@@ -20,7 +20,7 @@ def classifyLossCurve(J_history: Array) -> str:
 
 
 # Each curve is its steps' relative changes. Those near a threshold are 10% to one side of it.
-CURVES = [
+CURVES: list[list[float]] = [
     [-0.3],
     [0.2],
     [-0.00009],
@@ -37,6 +37,8 @@ CURVES = [
     [-0.6, -0.4, -0.1, -0.00011],
     [-0.6, -0.4, -0.1, -0.00009],
     [-0.3, 0, -0.2, -0.005],
+    [-0.9, -0.9, -0.005],  # a fall that is small only beside the first cost
+    [0, 0],
     [-0.00005, -0.00005, -0.00005, -0.00005],
     [*[-0.02] * 11, 0.004, *[-0.02] * 12],
 ]
