@@ -8,8 +8,8 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations
+from dataclasses import dataclass
+from itertools import combinations, islice, permutations
 
 from autograder.submission.blocks import parse
 
@@ -77,7 +77,11 @@ class Listing:
         self.parents = {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
         self.words = Counter(WORD.findall(tidy))
         constants = dict.fromkeys(n.value for n in self.nodes if isinstance(n, ast.Constant))
-        self.numbers = [value for value in constants if isinstance(value, int | float)][:MOST_NAMES]
+        self.numbers = [c for c in constants if isinstance(c, int | float) and c < 1e15][
+            :MOST_NAMES
+        ]
+        entries = islice((n for n in self.nodes if isinstance(n, ast.Subscript)), 2 * MOST_NAMES)
+        self.entries = [text for text in map(ast.unparse, entries) if "shape" not in text]
         self.texts = [value for value in constants if isinstance(value, str)][:MOST_NAMES]
         self.variables: dict[str, int] = {}  # the row on which each first gets a value
         for node in self.nodes:
@@ -85,8 +89,16 @@ class Listing:
                 case ast.arg(arg=name) | ast.Name(id=name, ctx=ast.Store()) if name != "_":
                     self.variables[name] = min(node.lineno, self.variables.get(name, node.lineno))
 
-    def edits(self) -> Iterator[Edit]:
-        return (replace(edit, cost=edit.cost + _untidiness(self, edit)) for edit in _edits(self))
+    def edits(self, parameters: Sequence[str]) -> Iterator[Edit]:
+        """`parameters` are in the order that the caller passes them."""
+        match self.tree.body[0]:
+            case ast.FunctionDef(name=name, args=given, lineno=row) as function:
+                if {argument.arg for argument in given.args} == set(parameters):
+                    yield Edit(
+                        0, self.line(function), {row: f"def {name}({', '.join(parameters)}):"}
+                    )
+        for edit in _edits(self):
+            yield Edit(edit.cost + _untidiness(self, edit), edit.line, edit.rows)
 
     def text(self, changed: Mapping[int, str]) -> str:
         return "\n".join((self.rows | dict(changed)).values())
@@ -125,7 +137,7 @@ def _untidiness(listing: Listing, edit: Edit) -> float:
     for name in listing.variables.keys() & {*before, *after}:
         was = listing.words[name]
         now = was - before.count(name) + after.count(name)
-        cost += 2 * ((now == 1) - (was == 1))
+        cost += 2 * ((now == 1 < was) - (was == 1 < now))
     return cost
 
 
@@ -186,7 +198,7 @@ def _corrected(listing: Listing, node: ast.expr) -> Options:
             yield from _other_names(listing, node)
         case ast.Constant(value=bool(value)):
             yield 1, str(not value)
-        case ast.Constant(value=int(value) | float(value)):
+        case ast.Constant(value=int(value) | float(value)) if value < 1e15:
             yield from _other_numbers(listing, value)
             yield from ((6, name) for name in listing.names_at(node))
         case ast.Constant(value=str(value)):
@@ -200,7 +212,7 @@ def _corrected(listing: Listing, node: ast.expr) -> Options:
             yield from ((3, ast.unparse(value)) for value in values)
         case ast.Compare(left=left, comparators=[right]):
             for sign in "<", "<=", ">", ">=", "==", "!=", "is", "is not":
-                yield 1, f"{_bracketed(left)} {sign} {_bracketed(right)}"
+                yield 0.9, f"{_bracketed(left)} {sign} {_bracketed(right)}"
         case ast.IfExp(test=test, body=body, orelse=orelse):
             yield 2, ast.unparse(ast.IfExp(test, orelse, body))
         case ast.Attribute(value=value, attr=name):
@@ -243,7 +255,8 @@ def _other_names(listing: Listing, node: ast.Name) -> Options:
         is_alike = name[0] == node.id[0] or name[-3:] == node.id[-3:]
         is_near = listing.variables[name] == listing.variables.get(node.id)
         is_unknown = listing.variables.get(node.id, node.lineno + 1) > node.lineno
-        yield 1 if is_unknown or is_wasted else 3.5 - is_alike - 0.5 * is_near + (not is_read), name
+        usual = 3.5 - is_alike - 0.5 * is_near + (not is_read)
+        yield 1.8 if is_wasted else 1 if is_unknown else usual, name
     if is_read and node.id not in listing.variables:
         yield from ((2, size) for size in _sizes(listing, node))
 
@@ -265,7 +278,9 @@ def _other_arithmetic(node: ast.BinOp) -> Options:
         yield 1, " ** ".join(ast.unparse(node).rsplit(" * " if type(op) in SIGNS else " ^ ", 1))
     if type(op) not in SIGNS:
         return
-    for cost, signs in zip((1, 2.5), OPERATORS[type(op)], strict=True):
+    # Of two lines that could each flip a sign, a `-` is the less likely to be the mistyped one.
+    costs = 1.3 if isinstance(op, ast.Sub) else 1, 2.5
+    for cost, signs in zip(costs, OPERATORS[type(op)], strict=True):
         yield from ((cost, f"{a} {sign} {b}") for sign in signs.split())
     if not isinstance(op, ast.Add | ast.Mult):
         yield 1.2, f"{b} {SIGNS[type(op)]} {a}"
@@ -320,10 +335,14 @@ def _other_orders(items: Sequence[str]) -> Iterator[tuple[float, list[str]]]:
         yield 3, [*items[:i], *items[i + 1 :]]
 
 
+def _arguments(listing: Listing, node: ast.expr) -> list[str]:
+    functions = (outer for outer in listing.around(node) if isinstance(outer, ast.FunctionDef))
+    return [argument.arg for function in functions for argument in function.args.args]
+
+
 def _sizes(listing: Listing, node: ast.expr) -> list[str]:
     """Ways to count things here: the length of the first argument, or of a name on this row."""
-    function = next((f for f in listing.around(node) if isinstance(f, ast.FunctionDef)), None)
-    names = [argument.arg for argument in function.args.args[:1]] if function else []
+    names = _arguments(listing, node)[:1]
     names += [word for word in WORD.findall(listing.rows[node.lineno]) if word in listing.variables]
     return [f"len({name})" for name in list(dict.fromkeys(names))[:4]]
 
@@ -349,46 +368,65 @@ def _completed(listing: Listing, node: ast.expr) -> Options:
             yield from ((5.5, f"{it} + {name}") for name in listing.names_at(node))
             return
     is_whole = isinstance(parent, ast.stmt)
-    is_reduced = _called(node) in (*REDUCTIONS, "dot") or " @ " in it
-    # A factor can go almost anywhere. It belongs where a sum is taken, or among other factors.
-    doubt = 0 if is_reduced else 0.3 if isinstance(parent, ast.BinOp) else 0.6
     if isinstance(node, ast.Name):
         yield 1.5 if is_whole else 5, f"np.copy({it})"
-        yield 3.5, f"{it}.T"
         yield from ((5, f"{it}[{index}]") for index in _indices(listing, node))
+    yield 3.5 if isinstance(node, ast.Name) else 5, f"{it}.T"
     yield 4, f"{it} ** 2"
     yield from ((4 + (not is_whole), f"np.{f}({it})") for f in ("sqrt", "sum", "mean", "abs"))
     yield from ((5, f"np.{f}({it})") for f in ("ravel", "linalg.inv"))
+    yield from ((6, f"np.{f}({it}, axis=0)") for f in ("sum", "mean", "std", "min", "max"))
+    yield from ((6, f) for f in (f"np.sum({it}, axis=1)", f"np.reshape({it}, (-1, 1))"))
+    yield from _with_term(listing, node)
+
+
+def _with_term(listing: Listing, node: ast.expr) -> Options:
+    """A factor or a term is missing. It could often go on any of several lines.
+
+    A constant or a count belongs where a sum is taken, and a variable where the value is used.
+    """
+    parent, it = listing.parents[node], _bracketed(node)
+    is_whole = isinstance(parent, ast.stmt)
+    is_sum = _called(node) in (*REDUCTIONS, "dot") or type(getattr(node, "op", 0)) is ast.MatMult
+    is_step = isinstance(parent, ast.Assign) and isinstance(parent.targets[0], ast.Name)
+    doubt = 0 if is_sum else 0.3 if isinstance(parent, ast.BinOp | ast.Return) else 0.6
     yield from ((4.5 + doubt, f) for f in (f"-{it}", f"{it} / 2", f"{it} * 2", f"1 - {it}"))
     yield from ((6, f) for f in (f"1 / {it}", f"{it} + 1", f"{it} - 1"))
     for size in _sizes(listing, node):
-        yield 4.5 + doubt if is_whole or is_reduced else 7, f"{it} / {size}"
+        yield 4.5 + doubt if is_whole or is_sum else 7, f"{it} / {size}"
         yield 6.5, size
-        if is_whole or is_reduced:
+        if is_whole or is_sum:
             yield 6.5 + doubt, f"{it} / (2 * {size})"
+    cost = 6.3 + 0.5 * is_step - 0.01 * node.lineno / len(listing.rows)
     for name in listing.names_at(node):
-        yield from ((6 + doubt + (not is_whole), f"{it} {sign} {name}") for sign in "*/-+")
-        yield 7.5, f"{name} - {it}"
+        yield from ((cost, f"{it} {sign} {name}") for sign in "*/-+")
+        yield from ((cost + 1.5, f) for f in (f"{name} - {it}", f"{name} @ {it}", f"{it} @ {name}"))
         if isinstance(node, ast.Call) and _called(node) == "sum":  # the sum lacks its weights
             summed = node.args[0] if node.args else getattr(node.func, "value", node)
             yield 6, f"{name}.T @ {_bracketed(summed)}"
     for piece in _pieces(listing, node):
-        yield from ((6.5 + doubt, f"{it} {sign} {piece}") for sign in "*/-+")
+        yield from ((cost + 0.5, f"{it} {sign} {piece}") for sign in "*-")
+        yield from ((cost + 1.5, f"{it} {sign} {piece}") for sign in "/+")
+
+
+def _counters(listing: Listing, node: ast.expr) -> list[str]:
+    loops = [outer for outer in listing.around(node) if isinstance(outer, ast.For)]
+    names = [loop.target.id for loop in loops if isinstance(loop.target, ast.Name)]
+    return [name for name in names if name != "_"][:2]
 
 
 def _indices(listing: Listing, node: ast.expr) -> list[str]:
-    loops = (outer for outer in listing.around(node) if isinstance(outer, ast.For))
-    counters = [ast.unparse(loop.target) for loop in loops]
+    counters = _counters(listing, node)
     return [*counters, *(f":, {counter}" for counter in counters), "0", "1", "-1", "1:"]
 
 
 def _pieces(listing: Listing, node: ast.expr) -> list[str]:
-    """Entries and columns of arrays: those that the code takes elsewhere, and the first array's."""
-    taken = [n for n in listing.nodes if isinstance(n, ast.Subscript)][:MOST_NAMES]
-    texts = [ast.unparse(n) for n in taken if "shape" not in ast.unparse(n)]
-    texts += [f"{name}[0]" for name in WORD.findall(" ".join(texts)) if name in listing.variables]
-    for first in list(listing.variables)[:1]:
-        texts += [f"{first}[{row}, 1]" for row in [":", *_indices(listing, node)[:1]]]
+    """Entries and columns: those that the code takes elsewhere, and the usual ones of arguments."""
+    texts = listing.entries[:MOST_NAMES]
+    arguments, counters = _arguments(listing, node), _counters(listing, node)
+    texts += [f"{name}[{index}]" for name in arguments[:3] for index in counters or "01"]
+    cells = [(":", "1"), *((counter, "1") for counter in counters), *permutations(counters, 2)]
+    texts += [f"{name}[{row}, {column}]" for name in arguments[:1] for row, column in cells]
     return list(dict.fromkeys(texts))
 
 
@@ -515,7 +553,7 @@ def _copies(listing: Listing, node: ast.stmt) -> Iterator[Edit]:
 
     target = node.targets[0] if isinstance(node, ast.Assign) else node.target
     if isinstance(node, ast.AugAssign) or not isinstance(target, ast.Name):
-        name = WORD.findall(ast.unparse(target))[0]
+        name = ast.unparse(target).partition("[")[0]
         for function in (outer for outer in outers if isinstance(outer, ast.FunctionDef)):
             yield Edit(3, line, first_in(function, f"{name} = np.copy({name})"))
     value = ast.unparse(node.value)

@@ -10,12 +10,14 @@ import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from autograder.diagnosis import diagnose, is_right
 from autograder.key import ExerciseKey
 from autograder.result import Location
 from autograder.sandbox.call import Outcome
+from autograder.sandbox.process import SandboxFailure
 from autograder.sandbox.trials import Runner, Trial
 from autograder.submission.blocks import UNPARSABLE, Block
 from autograder.submission.code import Code
@@ -30,7 +32,8 @@ MOST_EDITS = 6000
 MOST_CHARACTERS = 6000  # of code, without comments and docstrings
 # Processor time, so that a busy machine finds the same line.
 SEARCH_SECONDS, CALL_SECONDS = 3.0, 0.2
-FIRST_BATCH, LARGEST_BATCH = 8, 200
+STOP_SECONDS = 0.7  # a call's limit, and the wait for a child that ignores the order to stop
+FIRST_BATCH, LARGEST_BATCH = 2, 250
 
 # Tells how long its child has computed. A sleep would not show on it, so none is taken.
 CLOCK = """
@@ -61,7 +64,7 @@ def find_line(
         # A runner remembers what timed out, and this one's short limit must not affect a mark.
         own_runner = Runner(runner.sandbox, runner.submission, CALL_SECONDS)
         return _Search(own_runner, code, key, listings).line(raised)
-    except UNPARSABLE:
+    except (*UNPARSABLE, SandboxFailure):  # the mark stands, with or without a line
         return None
 
 
@@ -84,7 +87,7 @@ class _Search:
     ) -> None:
         self.runner, self.key, self.listings = runner, key, listings
         self.started, self.child_seconds = time.thread_time(), 0.0
-        self.turns = 50 + 2 * max(_counts(key), default=0)
+        self.turns = 100 + 2 * max(_counts(key), default=0)
         self.unedited = {
             block: self._rewritten(block, {}) if block in listings else block
             for block in code.needed(key.name)
@@ -102,13 +105,18 @@ class _Search:
             batch, waiting = waiting[:size], waiting[size:]
             if found := self._first_repair(batch, case):
                 return found[0].location(found[1].line)
-            each = (self._spent() - before) / size
+            each = max(self._spent() - before, 0.001) / size
             size = min(4 * size, LARGEST_BATCH, int((SEARCH_SECONDS - self._spent()) / each))
         return None
 
     def _candidates(self, raised: Location | None) -> list[Candidate]:
         """The likeliest first, each once."""
-        every = [(block, edit) for block, each in self.listings.items() for edit in each.edits()]
+        made = (
+            (block, edit)
+            for block, listing in self.listings.items()
+            for edit in listing.edits(self.key.parameters)
+        )
+        every = list(takewhile(lambda _: self._spent() < SEARCH_SECONDS / 2, made))
         located = cache(Block.location)
 
         def rank(candidate: Candidate) -> tuple[float, int]:
@@ -138,22 +146,22 @@ class _Search:
         return Code(tuple((self.unedited | {block: self._rewritten(block, edit.rows)}).values()))
 
     def _rewritten(self, block: Block, rows: Mapping[int, str]) -> Block:
-        """A `while` gets a limited number of turns, which is far quicker than a timeout."""
+        """Each loop gets a limited number of turns, which is far quicker than a timeout."""
 
         def limited(loop: re.Match[str]) -> str:
             indent, turns = loop[1], f"_turns{len(loop[1])}"
-            counter = f"{indent}{turns} = iter(range(1, {self.turns}))"
-            return f"{counter}\n{indent}while {turns}.__next__() and ({loop[2]}):"
+            counter = f"{indent}{turns} = iter(range({self.turns}))"
+            return f"{counter}\n{loop[0]}\n{indent}    {turns}.__next__()"
 
         text = self.listings[block].text(rows)
-        return replace(block, text=re.sub(r"(?m)^( *)while (.*):$", limited, text))
+        return replace(block, text=re.sub(r"(?m)^( *)(?:for|while) .*:$", limited, text))
 
     def _run(self, trials: Sequence[Trial]) -> list[list[Outcome]]:
         timing = Trial(Code.of([(None, CLOCK)]), "clock", [[]])
         _, *outcomes, (clock,) = self.runner.run([timing, *trials, timing])
         endings = [each[-1].error.type for each in outcomes if each[-1].error]
         stopped = sum(ending in ("timeout", "out-of-memory", "crash") for ending in endings)
-        self.child_seconds += sum(clock.value.numbers) + stopped * CALL_SECONDS
+        self.child_seconds += sum(clock.value.numbers) + stopped * STOP_SECONDS
         return outcomes
 
     def _spent(self) -> float:
