@@ -1,5 +1,6 @@
 """List what a zip or a folder holds, and read it without trusting its names or sizes."""
 
+import io
 import os
 import re
 import stat
@@ -83,7 +84,7 @@ def opened(path: Path) -> Iterator[list[Entry]]:
     elif not path.is_file():
         raise Unusable("is no file or folder")
     elif path.suffix.lower() in (".ipynb", ".py"):
-        yield [Entry(_split(os.fsencode(path.name)), "file", 0, partial(path.open, "rb"))]
+        yield [Entry(_split(os.fsencode(path.name)), "file", 0, partial(io.FileIO, path))]
     else:
         with unzipped(path) as entries:
             yield entries
@@ -153,7 +154,7 @@ def _walk(root: Path) -> Iterator[Entry]:
         with os.scandir(folder) as found:
             for each in found:
                 parts = above + _split(os.fsencode(each.name))
-                read: Callable[[], IO[bytes]] = partial(open, each.path, "rb")
+                read = partial(io.FileIO, each.path)
                 if each.is_dir(follow_symlinks=False):
                     yield Entry(parts, "folder", 0, read)
                     if not is_clutter(each.name):

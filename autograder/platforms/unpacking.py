@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from autograder.instructor.grading import RECEIPTS
@@ -82,7 +83,8 @@ def _chosen(files: Files) -> tuple[Files, Unplaced]:
             left.append((entry.name, "came with the work, so it is no proof of the time"))
         else:
             kept.append((parts, entry))
-    wrapping = len(os.path.commonprefix([parts[:-1] for parts, _ in kept]))
+    levels = zip(*(parts[:-1] for parts, _ in kept), strict=False)
+    wrapping = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
     return [(parts[wrapping:][-DEEPEST:], entry) for parts, entry in kept], left
 
 
