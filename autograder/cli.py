@@ -92,6 +92,14 @@ def _parser() -> argparse.ArgumentParser:
     grade.add_argument("--jobs", type=_positive, metavar="N", help="default: one for each core")
     grade.add_argument("--force", action="store_true", help="also regrade what has not changed")
 
+    export = command("export", "write marks for a spreadsheet or a platform, or a zip of feedback")
+    export.add_argument("assignment")
+    export.add_argument("--format", choices=("csv", "canvas", "moodle", "feedback"), default="csv")
+    export.add_argument(
+        "--roster", type=Path, metavar="FILE", help="Canvas's gradebook, Moodle's worksheet, a list"
+    )
+    export.add_argument("--out", type=Path, required=True, metavar="FILE")
+
     gradescope = command("gradescope", "build a Gradescope autograder")
     gradescope.add_argument("assignment")
     gradescope.add_argument("--out", type=Path, required=True, metavar="FILE.zip")

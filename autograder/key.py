@@ -83,6 +83,12 @@ class Key:
     questions: Mapping[str, float]  # written question -> points
     fingerprint: str
 
+    @property
+    def max_score(self) -> float:
+        """Of the exercises and the written questions together."""
+        points = [exercise.points for exercise in self.exercises.values()]
+        return round(sum([*points, *self.questions.values()]), 2)
+
 
 def encode_numbers(numbers: ArrayLike) -> str:
     return base64.b64encode(zlib.compress(np.array(numbers, "<f4").tobytes())).decode()

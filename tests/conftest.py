@@ -1,9 +1,12 @@
+import json
 import shutil
+from contextlib import chdir
 
 import pytest
 from hypothesis import settings
 
 from autograder import selfcheck
+from autograder.cli import main
 from autograder.sandbox.process import Sandbox
 from tests.students import homework, run, save
 
@@ -41,3 +44,44 @@ def fresh_course(tmp_path_factory):
 def course(fresh_course, tmp_path):
     """The folder of a new course."""
     return shutil.copytree(fresh_course, tmp_path / "course")
+
+
+@pytest.fixture
+def linreg(course, capsys):
+    """Run a command in the course, in this process, and return all that it printed."""
+
+    def command(*arguments, status=0):
+        with chdir(course):
+            exit_status = main([*map(str, arguments)])
+        printed = capsys.readouterr()
+        assert exit_status == status, printed
+        return printed.out if "--json" in arguments and not status else printed.out + printed.err
+
+    return command
+
+
+@pytest.fixture
+def grade(linreg):
+    """`linreg grade --json`, by student."""
+
+    def graded(*arguments, assignment="hw1"):
+        lines = map(json.loads, linreg("grade", assignment, *arguments, "--json").splitlines())
+        return {line["student"]: line for line in lines}
+
+    return graded
+
+
+@pytest.fixture
+def hand_in(course):
+    def put(student, work, file="hw1.ipynb", assignment="hw1"):
+        return save(course / "submitted" / student / assignment / file, work)
+
+    return put
+
+
+@pytest.fixture
+def gradebook(course):
+    """Opens the course's gradebook through nbgrader's own API, as formgrader does."""
+    from nbgrader.api import Gradebook
+
+    return lambda: Gradebook(f"sqlite:///{course}/gradebook.db", "linreg")

@@ -1,5 +1,6 @@
 """Example submissions, and the ways that tests hand them to the kit."""
 
+import csv
 import json
 import subprocess
 import sys
@@ -44,12 +45,29 @@ def notebook(assignment="hw1", *, template=None, **replaced):
     return filled
 
 
+def scoring(points):
+    """A script that earns this many points of hw1: the last exercises are left out."""
+    return script(**dict.fromkeys([*suite("hw1")["correct"]][points // 10 :], ""))
+
+
 def save(path, work):
     """Write a notebook, a script or raw bytes."""
     path.parent.mkdir(parents=True, exist_ok=True)
     work = json.dumps(work) if isinstance(work, dict) else work
     path.write_bytes(work if isinstance(work, bytes) else work.encode())
     return path
+
+
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def table(path):
+    """The rows of a CSV file, by their headers."""
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 def run(module, *arguments, cwd, status=0, **options):

@@ -28,6 +28,7 @@ def configure(c: Config, root: Path) -> None:
     c.ClearSolutions.text_stub = wording("lesson.answer-stub")
     c.Autograde.exporter_class = "autograder.instructor.exporters.AutogradeExporter"
     c.GenerateFeedback.exporter_class = "autograder.instructor.exporters.FeedbackExporter"
+    c.ExportApp.plugin_class = "autograder.platforms.nbgrader_export.CsvExport"
 
     # To create a gradebook nbgrader runs `alembic`, which an inactive environment would not find.
     scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")

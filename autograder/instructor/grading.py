@@ -59,16 +59,11 @@ def grade_class(
             course.folder(s, student, name) for s in ("submitted", "autograded")
         )
         notebook, previous = autograded / f"{name}.ipynb", load_record(autograded)
-        fingerprint = _fingerprint(submitted)
+        files = fingerprint(submitted)
         if previous and student in entered and notebook.exists() and not force:
-            grader_failed = (
-                previous.result.problem and previous.result.problem.id == "problem.grader"
-            )
-            unchanged = (previous.fingerprint, previous.result.key) == (
-                fingerprint,
-                key.fingerprint,
-            )
-            if unchanged and not grader_failed:
+            problem = previous.result.problem
+            unchanged = previous.fingerprint == files and previous.result.key == key.fingerprint
+            if unchanged and not (problem and problem.id == "problem.grader"):
                 return previous, previous
         sandbox = sandboxes.get()
         try:
@@ -78,7 +73,7 @@ def grade_class(
         timestamp, warnings = _copy_receipts(submitted, autograded)
         warnings += attempt.result.warnings
         result = replace(attempt.result, student=student, warnings=warnings)
-        record = Record(result, attempt.work, fingerprint, timestamp)
+        record = Record(result, attempt.work, files, timestamp)
         if previous:  # until the new one is saved, the old record must not pass for current
             save_record(replace(previous, fingerprint=""), autograded)
         write_whole(notebook, autograded_notebook(released, record, key, wording))
@@ -111,7 +106,7 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _fingerprint(folder: Path) -> str:
+def fingerprint(folder: Path) -> str:
     digest = hashlib.sha256()
     try:
         for path in files_in(folder):
@@ -119,8 +114,10 @@ def _fingerprint(folder: Path) -> str:
             digest.update(os.fsencode(f"{path.relative_to(folder)}\0{size}\0"))
             if size <= MOST_MEGABYTES * 2**20:
                 digest.update(path.read_bytes())
-    except (Unreadable, OSError):
-        digest.update(os.urandom(8))  # so it is tried again next time
+    except Unreadable:  # too many files
+        digest.update(b"unreadable")
+    except OSError as error:
+        digest.update(os.fsencode(str(error)))
     return digest.hexdigest()
 
 

@@ -4,7 +4,7 @@ import os
 import secrets
 import statistics
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -51,7 +51,7 @@ def _with_code(text: str) -> Markup:
     )
 
 
-def feedback_page(standing: Standing, key: Key, wording: Wording) -> str:
+def feedback_page(standing: Standing, key: Key, wording: Wording) -> bytes:
     return (
         _templates()
         .get_template("feedback.html")
@@ -68,6 +68,7 @@ def feedback_page(standing: Standing, key: Key, wording: Wording) -> str:
             example_lines=terminal.example_lines,
             draw=lambda drawn: Markup(sketch.svg(drawn, wording)),
         )
+        .encode(errors="replace")
     )
 
 
@@ -76,7 +77,7 @@ def write_feedback(course: Course, key: Key, class_list: Iterable[Standing]) -> 
     for standing in class_list:
         autograded = course.folder("autograded", standing.student, name)
         folder = course.folder("feedback", standing.student, name)
-        files = {f"{name}.html": feedback_page(standing, key, wording).encode(errors="replace")}
+        files = {f"{name}.html": feedback_page(standing, key, wording)}
         # `release_feedback` fails without these two, even for work that bypassed the exchange.
         for receipt, stand_in in zip(RECEIPTS, ("", secrets.token_hex()), strict=True):
             if (autograded / receipt).exists():
@@ -112,15 +113,21 @@ def common_mistakes(class_list: Sequence[Standing]) -> list[CommonMistake]:
     return sorted(found, key=lambda mistake: (-len(mistake.students), -mistake.points_lost))
 
 
-def write_report(course: Course, key: Key, class_list: Sequence[Standing]) -> Path:
+def write_report(
+    course: Course,
+    key: Key,
+    class_list: Sequence[Standing],
+    late: Collection[str],
+    unplaced: Sequence[tuple[str, str]],
+) -> Path:
+    """`late` is who a platform marked as late, and `unplaced` what its import left out."""
     name, wording = key.assignment, course.homework(key.assignment).wording("en")
     path = course.root / "reports" / f"{name}.html"
     marked = [standing for standing in class_list if not standing.record.result.problem]
     scores = [standing.earned - standing.penalty for standing in marked]
-    most = sum(exercise.points for exercise in key.exercises.values()) + sum(key.questions.values())
     bins = [0] * BINS
     for score in scores:
-        bins[min(max(int(BINS * score / (most or 1) + 1e-9), 0), BINS - 1)] += 1
+        bins[min(max(int(BINS * score / (key.max_score or 1) + 1e-9), 0), BINS - 1)] += 1
     mistakes = common_mistakes(marked)
     # The engine's own mistakes, such as an exception, say nothing about what to teach.
     teachable = [m for m in mistakes if f"{m.id}.title" not in engine_wording("en").entries]
@@ -136,7 +143,8 @@ def write_report(course: Course, key: Key, class_list: Sequence[Standing]) -> Pa
             words=wording,
             class_list=class_list,
             marked=marked,
-            most=most,
+            late=late,
+            unplaced=unplaced,
             median=statistics.median(scores or [0]),
             mean=statistics.fmean(scores or [0]),
             bins=bins,

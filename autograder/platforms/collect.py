@@ -17,7 +17,7 @@ from autograder.authoring.assignment import assignment_names
 from autograder.instructor.course import Course
 from autograder.platforms.archives import Entry, Unusable, opened
 from autograder.platforms.downloads import Handin, Unplaced, is_work, naming, sort_out
-from autograder.platforms.identity import Person, enrol, identify, roster
+from autograder.platforms.identity import Person, enrol, enrolled, identify
 from autograder.platforms.origin import Origin, attempts_folder, load, origins, save, save_origins
 from autograder.platforms.unpacking import Damaged, digest, unpack
 from autograder.values import printable
@@ -66,10 +66,10 @@ def collect(course: Course, assignment: str, path: Path) -> Collected:
 
 
 def _collect(course: Course, assignment: str, source: Path, entries: list[Entry]) -> Collected:
-    people, earlier = roster(course), origins(course, assignment)
-    enrolled = {person.id for person in people}
+    people, earlier = enrolled(course), origins(course, assignment)
+    listed = {person.id for person in people}
     present = course.students("submitted", assignment)
-    known = people + [Person(id) for id in present if id not in enrolled]
+    known = people + [Person(id) for id in present if id not in listed]
     there, entries = _already_there(course, assignment, source, entries)
     download = sort_out(
         entries, assignment, {p.id.casefold() for p in known}, {p.user for p in people}

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import chain, count
 
 from nbgrader.api import Student
@@ -27,14 +27,19 @@ class Person:
     first_name: str | None = None
     last_name: str | None = None
     lms_user_id: str | None = None
+    email: str | None = None
+
+    @property
+    def name(self) -> str:
+        return " ".join(filter(None, [self.first_name, self.last_name]))
 
     @property
     def user(self) -> str:
         return (self.lms_user_id or "").strip()
 
 
-def roster(course: Course) -> list[Person]:
-    query = select(Student.id, Student.first_name, Student.last_name, Student.lms_user_id)
+def enrolled(course: Course) -> list[Person]:
+    query = select(*(getattr(Student, column.name) for column in fields(Person)))
     with course.gradebook() as gradebook:
         return [Person(*row) for row in gradebook.db.execute(query.order_by(Student.id))]
 

@@ -1,0 +1,235 @@
+"""From each kind of download to each export, the right mark goes to the right student."""
+
+import csv
+import io
+import zipfile
+
+import pytest
+
+from autograder.platforms.roster import read_roster
+from autograder.wording import Refusal
+from tests import downloads
+from tests.downloads import Upload, canvas, moodle, zipped
+from tests.students import edit, notebook, run, save, scoring, script, table, with_mistakes
+
+NO_HALF = script(computeCost=with_mistakes("computeCost", "missing-half"))
+CLASS = [
+    Upload("Ada Lovelace", 11, {"hw1.py": scoring(70)}),
+    Upload("Bo O'Neil", 12, {"hw1.py": NO_HALF}, late=True),
+    Upload("张 伟", 13, {"hw1.py": scoring(50)}),
+    Upload("Cy Young", 14, {"hw1.ipynb": b""}),
+]
+NAMESAKES = [Upload("Li Na", 21 + i, {"hw1.py": scoring(10 + 10 * i)}) for i in range(2)]
+ABSENT = Upload("=Di Absent", 15, {})
+MARKS = {"11": "70", "12": "66", "13": "50", "14": "", "15": ""}
+OF_NAMESAKES = {"21": "10", "22": "20"}
+CANVAS_HEADERS = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
+MOODLE_HEADERS = {
+    "en": "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,"
+    "Last modified (submission),Last modified (grade),Feedback comments",
+    "fr": "Identifiant,Nom complet,Adresse de courriel,Statut,Note,Note maximale,"
+    "La note peut être modifiée,Dernière modification (travail remis),"
+    "Dernière modification (note),Feedback par commentaires",
+}
+
+
+def as_csv(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def canvas_rows(uploads, points="70"):
+    header = [*CANVAS_HEADERS, "Quiz (6)", "Homework 1 (7)"]
+    rows = [
+        [", ".join(reversed(u.name.split(" "))), u.id, f"00{u.id}", f"u{u.id}", "A", "3", ""]
+        for u in uploads
+    ]
+    pretend = ["Student, Test", 99, "", "abc", "A", "", ""]
+    return [header, ["    Points Possible", "", "", "", "", "5", points], *rows, pretend]
+
+
+def worksheet_rows(uploads, language="en", most="70.00"):
+    def row(upload):
+        who = [f"Participant {upload.id}", upload.name, f"u{upload.id}@example.org"]
+        return [*who, "Submitted", "", most, "Yes", "Monday, 1 March 2027, 9:00 AM", "-", ""]
+
+    return [MOODLE_HEADERS[language].split(","), *map(row, uploads)]
+
+
+@pytest.fixture
+def exported(linreg, tmp_path):
+    """The rows that an export writes, and what it prints."""
+
+    def export(format, roster=None):
+        options = ["--roster", save(tmp_path / "roster.csv", as_csv(roster))] if roster else []
+        printed = linreg("export", "hw1", "--format", format, "--out", tmp_path / "o.csv", *options)
+        return table(tmp_path / "o.csv"), printed
+
+    return export
+
+
+@pytest.mark.parametrize("layout", [canvas, moodle, downloads.subfolders, downloads.loose_files])
+def test_from_each_download_to_each_export(grade, exported, tmp_path, layout):
+    grade(zipped(tmp_path / "class.zip", layout(CLASS)))
+    everyone = [*CLASS, ABSENT]
+
+    rows, printed = exported("canvas", canvas_rows(everyone))
+    assert {row["ID"]: row["Homework 1 (7)"] for row in rows} == MARKS | {"": "70"}
+    assert [*rows[0]] == [*CANVAS_HEADERS, "Homework 1 (7)"]
+    assert "hw1.ipynb is empty" in printed and "handed in nothing" in printed
+
+    rows, _ = exported("moodle", worksheet_rows(everyone))
+    assert {row["Identifier"].split()[1]: row["Grade"] for row in rows} == MARKS
+    assert rows[1]["Feedback comments"].startswith("66/70 | computeCost: ")
+    assert rows[-1]["Full name"] == "'=Di Absent"
+
+    rows, _ = exported("csv", [["Name", "Student ID"], *([u.name, u.id] for u in everyone)])
+    assert [row["total"] for row in rows] == [*MARKS.values()]
+    assert (rows[1]["computeCost"], rows[1]["computeCost mistakes"]) == ("6", "missing-half")
+    assert rows[1]["late"] == "late" * (layout is canvas)
+
+
+def test_namesakes_are_told_apart_by_the_platforms_number(grade, exported, tmp_path):
+    grade(zipped(tmp_path / "class.zip", canvas(NAMESAKES)))
+    for roster in None, canvas_rows(NAMESAKES[::-1]):
+        rows, _ = exported("canvas", roster)
+        assert {row["ID"]: [*row.values()][-1] for row in rows[1:]} == OF_NAMESAKES
+
+    # Canvas's numbers mean nothing to Moodle, and a name alone would be a guess.
+    grade(zipped(tmp_path / "ada.zip", canvas(CLASS[:1])))
+    rows, printed = exported("moodle", worksheet_rows(CLASS[:1] + NAMESAKES))
+    assert [row["Grade"] for row in rows] == ["70", "", ""]
+    assert "Enter these by hand" in printed
+
+
+@pytest.mark.parametrize("language", MOODLE_HEADERS)
+def test_a_worksheet_is_filled_in_whatever_its_language(grade, exported, tmp_path, language):
+    grade(zipped(tmp_path / "class.zip", moodle(NAMESAKES)))
+    roster = worksheet_rows(NAMESAKES, language, most="140,00")
+
+    rows, printed = exported("moodle", roster)
+
+    filled = [[*row.values()] for row in rows]
+    assert [*rows[0]] == roster[0]
+    assert [row[4] for row in filled] == ["20", "40"]
+    assert [row[:4] + row[5:9] for row in filled] == [row[:4] + row[5:9] for row in roster[1:]]
+    assert filled[0][9].startswith("10/70")
+    assert "scaled to Moodle's 140" in printed
+
+
+def test_another_assignments_worksheet_is_refused(grade, linreg, tmp_path):
+    grade(zipped(tmp_path / "class.zip", moodle(CLASS)))
+    others = worksheet_rows([Upload(u.name, u.id + 500, {}) for u in CLASS])
+    options = "--roster", save(tmp_path / "other.csv", as_csv(others)), "--out", "marks.csv"
+
+    printed = linreg("export", "hw1", "--format", "moodle", *options, status=2)
+
+    assert "Is it this assignment's worksheet?" in printed
+
+
+def test_manual_marks_and_penalties_count_and_unfinished_marks_stay_blank(
+    course, grade, hand_in, gradebook, exported
+):
+    edit(course / "solutions/hw1/points.toml", "why-scale = 0", "why-scale = 5")
+    with (course / "nbgrader_config.py").open("a") as config:
+        config.write('c.LateSubmissionPlugin.penalty_method = "zero"\n')
+    for student in "marked", "waiting", "late", "changed":
+        hand_in(student, notebook(**{"why-scale": "Because."}))
+    hand_in("late", "2027-03-02 00:00:00 UTC", "timestamp.txt")
+    grade()
+    with gradebook() as book:
+        book.update_or_create_assignment("hw1", duedate="2027-03-01 00:00:00 UTC")
+        book.add_student("absent", first_name='=HYPERLINK("x")', last_name="Smith, Jr.")
+        for student in "marked", "late", "changed":
+            book.find_grade("why-scale", "hw1", "hw1", student).manual_score = 4
+        book.db.commit()
+    hand_in("changed", notebook(predict=""))
+
+    rows, printed = exported("csv")
+
+    totals = {row["student"]: row["total"] for row in rows}
+    assert totals == {"marked": "74", "late": "0", "waiting": "", "changed": "", "absent": ""}
+    assert rows[0]["name"] == '\'=HYPERLINK("x") Smith, Jr.'
+    assert "waiting: waiting for a marker" in printed
+    assert "changed: new or changed since grading" in printed
+
+
+def test_nbgraders_export_quotes_names_and_gives_no_zero_for_a_lost_file(
+    course, grade, hand_in, gradebook
+):
+    hand_in("ada", notebook())
+    hand_in("bo", b"")
+    grade()
+    with gradebook() as book:
+        book.update_or_create_student("ada", last_name="Lovelace, Countess")
+
+    run("nbgrader", "export", "--assignment=['hw1']", cwd=course)
+
+    rows = [(r["student_id"], r["last_name"], r["score"]) for r in table(course / "grades.csv")]
+    assert sorted(rows) == [("ada", "Lovelace, Countess", "70.0"), ("bo", "", "")]
+
+
+@pytest.mark.parametrize(
+    ("layout", "folder"),
+    [(moodle, "Ada Lovelace_11_assignsubmission_file"), (canvas, "lovelaceada_11")],
+)
+def test_feedback_goes_into_one_zip(grade, linreg, tmp_path, layout, folder):
+    grade(zipped(tmp_path / "class.zip", layout(CLASS)))
+
+    linreg("export", "hw1", "--format", "feedback", "--out", tmp_path / "feedback.zip")
+
+    with zipfile.ZipFile(tmp_path / "feedback.zip") as archive:
+        assert len(archive.namelist()) == len(CLASS)
+        assert b"70 / 70" in archive.read(f"{folder}/hw1-feedback.html")
+
+
+SAVED = {
+    "bom": lambda rows: "\ufeff" + as_csv(rows),
+    "unix": lambda rows: as_csv(rows, lineterminator="\n"),
+    "old-mac": lambda rows: as_csv(rows, lineterminator="\r"),
+    "semicolons": lambda rows: as_csv(rows, delimiter=";"),
+    "sep-line": lambda rows: "sep=;\r\n" + as_csv(rows, delimiter=";"),
+    "unicode-text": lambda rows: as_csv(rows, delimiter="\t").encode("utf-16"),
+    "all-quoted": lambda rows: as_csv(rows, quoting=csv.QUOTE_ALL),
+    "upper-case": lambda rows: as_csv([[title.upper() for title in rows[0]], *rows[1:]]),
+    "title": lambda rows: as_csv([["Linear regression, spring"], [], *rows]),
+    "empty-rows": lambda rows: as_csv([rows[0], [""] * 9, *rows[1:], [], [""] * 9]),
+    "empty-columns": lambda rows: as_csv([["", *row, "", ""] for row in rows]),
+    "listed-twice": lambda rows: as_csv([*rows, rows[2]]),
+}
+ROSTERS = {
+    "canvas": canvas_rows(CLASS),
+    "moodle": worksheet_rows(CLASS),
+    "list": [["Student ID", "Name"], *([f"00{u.id}", u.name] for u in CLASS)],
+}
+
+
+@pytest.mark.parametrize("kind", ROSTERS)
+@pytest.mark.parametrize("way", SAVED)
+def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, kind, way):
+    def people(content):
+        roster = read_roster(save(tmp_path / "roster.csv", content))
+        return roster.kind, [(m.name, m.platform_id, m.ids) for m in roster.members]
+
+    clean = people(as_csv(ROSTERS[kind]))
+    assert clean[0] == kind and len(clean[1]) >= len(CLASS)
+    assert people(SAVED[way](ROSTERS[kind])) == clean
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (as_csv(ROSTERS["list"]).encode("gbk"), "UTF-8"),
+        (b"PK\x03\x04", "workbook"),
+        ("id,name\n2.02701E+11,Ada\n", "rounded"),
+        ("id,name\n1,Lovelace, Ada\n", "more cells than headers"),
+        ('id,name\n1,Bo\n2,"Ada\n3,Cy\n', "quotation mark"),
+        ("id,name\n1,Ada\n1,Bo\n", "has the id 1"),
+        ("1,Ada\n2,Bo\n", "no row of headers"),
+        ("", "no row of headers"),
+    ],
+)
+def test_a_roster_that_is_in_doubt_is_refused_with_the_cause(tmp_path, content, cause):
+    with pytest.raises(Refusal, match=cause):
+        read_roster(save(tmp_path / "roster.csv", content))
