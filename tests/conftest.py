@@ -32,6 +32,18 @@ def check(sandbox, tmp_path):
     return check_work
 
 
+@pytest.fixture
+def handout(tmp_path):
+    """Makes a handout's folder, away from the project."""
+
+    def make(assignment="hw1", language="en"):
+        folder = tmp_path / f"{assignment}-{language}"
+        run("autograder", "handout", assignment, "--out", folder, "--lang", language, cwd=tmp_path)
+        return folder
+
+    return make
+
+
 @pytest.fixture(scope="session")
 def fresh_course(tmp_path_factory):
     """From `linreg init`. Tests change copies of it, never this one."""

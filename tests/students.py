@@ -2,8 +2,10 @@
 
 import csv
 import json
+import shutil
 import subprocess
 import sys
+import time
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -68,6 +70,22 @@ def table(path):
     """The rows of a CSV file, by their headers."""
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def clone(folder):
+    """The project's files, without anything that an instructor has made among them."""
+    for name in "autograder", "assignments", "data", "solutions":
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ".gitignore", "LICENSE", "README.md", "nbgrader_config.py", "pyproject.toml":
+        shutil.copy(ROOT / name, folder)
+    return folder
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 def run(module, *arguments, cwd, status=0, **options):

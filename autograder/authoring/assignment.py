@@ -7,6 +7,7 @@ import importlib
 import math
 import sys
 import tomllib
+import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -63,7 +64,7 @@ def load_assignment(course: Path, name: str) -> Assignment:
     keeps = _numbers(tables.get("keeps", {}), path, most=1)
     with _importable(course):
         modules = [f"solutions.{name}.exercises.{p.stem}" for p in folder.glob("exercises/*.py")]
-        found = [getattr(importlib.import_module(m), "EXERCISE", None) for m in sorted(modules)]
+        found = [_exercise_in(module, course) for module in sorted(modules)]
         exercises = {exercise.name: exercise for exercise in found if exercise}
         if unmatched := exercises.keys() ^ points.keys():
             names = ", ".join(sorted(unmatched))
@@ -71,6 +72,20 @@ def load_assignment(course: Path, name: str) -> Assignment:
         exercises = {name: exercises[name] for name in points}
         sources = {name: Source.of(exercise.solution) for name, exercise in exercises.items()}
     return Assignment(name, course, exercises, sources, points, questions, keeps)
+
+
+def _exercise_in(module: str, course: Path) -> Exercise | None:
+    try:
+        return getattr(importlib.import_module(module), "EXERCISE", None)
+    except SyntaxError as error:
+        raise Refusal(f"{error.filename}, line {error.lineno}: {error.msg}") from error
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [
+            frame for frame in frames if Path(frame.filename).is_relative_to(course / "solutions")
+        ]
+        where = (own or frames)[-1]
+        raise Refusal(f"{where.filename}, line {where.lineno}: {error!r}") from error
 
 
 def _numbers(table: Mapping[str, object], path: Path, most: float = math.inf) -> dict[str, float]:

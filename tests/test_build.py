@@ -1,0 +1,100 @@
+"""An instructor changes the homework, as docs/own-exercises.md tells them to."""
+
+import re
+
+import pytest
+
+from autograder.authoring import handout
+from autograder.authoring.assignment import load_assignment
+from autograder.authoring.keys import make_key, same_key
+from tests.students import ROOT, edit, notebook, script, with_mistakes
+
+CUBED = "def computeCost(X, y, theta):\n    return ((X @ theta - y) ** 3).mean() / 2\n"
+
+
+def follow_the_page(course):
+    page = (ROOT / "docs/own-exercises.md").read_text(encoding="utf-8")
+    steps = re.findall(r"^```\w+\n(---|# add to) (\S+)\n(.*?)^```", page, re.M | re.S)
+    assert len(steps) == page.count("```") / 2
+    for kind, file, text in steps:
+        if kind == "# add to":
+            with (course / file).open("a", encoding="utf-8") as extended:
+                extended.write(f"\n{text}")
+        for sign, old, new in re.findall(r"^([- ])(.*\n)\+(.*\n)", text, re.M):
+            edit(course / file, old, new if sign == "-" else old + new)
+
+
+def test_points_a_mistake_and_an_exercise_are_added_by_the_page(course, linreg, grade, hand_in):
+    follow_the_page(course)
+    linreg("build")
+    hand_in("ada", script(computeCost=with_mistakes("computeCost", "missing-half")), "hw1.py")
+    hand_in("bo", script(computeCost=CUBED), "hw1.py")
+    both = "def mae(a, b):\n    return sum(b - a)\n"
+    for student, mae in ("ada", "mae = lambda a, b: abs(a - b).mean()"), ("bo", both):
+        hand_in(student, script("hw2", mae=mae), "hw2.py", "hw2")
+
+    hw1, hw2 = grade(), grade(assignment="hw2")
+
+    assert (hw1["ada"]["score"], hw1["ada"]["max_score"]) == (78, 80)
+    assert "are cubed" in hw1["bo"]["exercises"]["computeCost"]["mistakes"][0]["message"]
+    assert hw2["ada"]["score"] == 95
+    named = [mistake["id"] for mistake in hw2["bo"]["exercises"]["mae"]["mistakes"]]
+    assert named == ["missing-mean", "signed-errors"]
+    assert "def mae(y_true, y_pred):" in (course / "release/hw2/hw2.ipynb").read_text("utf-8")
+
+
+def test_a_corrected_key_regrades_and_keeps_manual_marks(course, linreg, grade, hand_in, gradebook):
+    hand_in("ada", notebook())
+    assert grade()["ada"]["total"] == 70
+    with gradebook() as book:
+        book.find_grade("check-predict", "hw1", "hw1", "ada").manual_score = 7
+        book.find_comment("predict", "hw1", "hw1", "ada").manual_comment = "Untidy."
+        book.db.commit()
+
+    solution = course / "solutions/hw1/exercises/restore_parameters.py"
+    edit(solution, "np.array([intercept, *slope])", "np.array([intercept, *slope]) * 3")
+    ada = grade()["ada"]
+
+    assert (ada["regraded"], ada["score"], ada["total"]) == (True, 60, 57)
+    assert "Untidy." in (course / "feedback/ada/hw1/hw1.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "words"),
+    [
+        ("exercises/predict.py", '"X @ theta[::-1]"', '"X.dot(theta)"', "cannot be told from"),
+        ("exercises/predict.py", '{"X @ theta": "X * theta"}', '{"X @ t0": ""}', "solution lacks"),
+        ("exercises/predict.py", '"elementwise-product"', '"unworded"', "needs an entry"),
+        ("exercises/predict.py", "return X @ theta", "return X @@ theta", "predict.py, line"),
+        ("exercises/predict.py", "draw=draw", "draw=drew", "predict.py, line"),
+        ("points.toml", "predict = 10", "predict = -1", "should be a number"),
+        ("points.toml", "predict = 10", "predict = ten", "not TOML"),
+        ("points.toml", "wrong-m =", "wrong-n =", "names no known mistake"),
+        ("points.toml", "why-scale = 0\n", "", "cannot be added or removed"),
+    ],
+)
+def test_a_build_that_fails_says_why_and_changes_nothing(
+    course, linreg, hand_in, file, old, new, words
+):
+    def generated():
+        folders = [course / name for name in ("assignments", "source", "release", "private")]
+        return {p: p.read_bytes() for f in folders for p in f.rglob("*.*") if p.is_file()}
+
+    hand_in("ada", notebook())
+    before = generated()
+    edit(course / "solutions/hw1" / file, old, new)
+
+    assert words in linreg("build", status=2)
+    assert generated() == before
+
+
+@pytest.mark.parametrize("name", ["hw1", "hw2"])
+def test_the_committed_assignments_are_what_the_solutions_generate(name):
+    assignment, folder = load_assignment(ROOT, name), ROOT / "assignments" / name
+    key = (folder / f"{name}.key.json").read_bytes()
+    files = handout.student_files(assignment, "en", key, bundle=False)
+
+    stale = [file for file in files if (folder / file).read_bytes() != files[file]]
+
+    assert not stale, "run `linreg build`"
+    assert same_key(make_key(assignment), key), "run `linreg build`"
