@@ -110,12 +110,16 @@ def _name(
 
 
 def _only_size(key: ExerciseKey, failing: list[int]) -> Phrase | None:
-    """Right on every case of one size (two at least, to rule out luck), and on no other."""
+    """Right on every case of one size, and on no other.
+
+    Two public cases at least, to rule out luck: a private case is only the twin of a public one.
+    """
     for axis, entry in enumerate(["detail.only-rows", "detail.only-columns"]):
         sizes = [shape[axis : axis + 1] for shape in key.shapes]
-        right = [size for i, size in enumerate(sizes) if i not in failing]
-        if len(set(right)) == 1 and right[0] and 2 <= len(right) == sizes.count(right[0]):
-            return phrase(entry, size=right[0][0])
+        right, wrong = ({s for i, s in enumerate(sizes) if (i in failing) == f} for f in (0, 1))
+        size = min(right, default=())
+        if size and right == {size} - wrong and sizes[: key.public].count(size) >= 2:
+            return phrase(entry, size=size[0])
     return None
 
 
@@ -158,7 +162,12 @@ def _unnamed(key: ExerciseKey, answers: list[Answer], style: Style, failing: lis
         shapes = {"yours": got.text or got.shape, "expected": expected.shape}
         return Finding("wrong-shape", [phrase("detail.shape", name=name, **shapes)])
     rows = [shape[0] for shape in key.shapes] if all(key.shapes) else None
-    return Finding("unrecognised", relation(name, yours, right, rows))
+    details = relation(name, yours, right, rows)
+    others = [i for i in range(len(key.returns)) if i != position]
+    pairs = list(zip(answers, style.answers, strict=True))
+    if others and all(a[i].agrees(b[i], key.tolerance) for a, b in pairs for i in others):
+        details.append(phrase("relation.others-right", name=name))
+    return Finding("unrecognised", details)
 
 
 def _first_difference(key: ExerciseKey, answer: Answer, expected: Answer) -> int:

@@ -8,7 +8,7 @@ import json
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +42,9 @@ class ExerciseKey:
     awkward: Mapping[str, Json]  # note id -> arguments on which trouble costs nothing
     trail: Sequence[Json]  # [arguments, right answer] after 1, 2, 3... steps, for a picture
     right: Sequence[Json]
-    known: Mapping[str, Json]  # signature -> each variant's ids, and all their numbers, encoded
+    # For the public cases, and then any private ones: how many they are, a digest of all that
+    # the table was made from, and {signature: [each variant's ids, all their numbers encoded]}.
+    tables: Sequence[tuple[int, str, Json]]
     solution: str | None  # in the private key only, for follow-through
 
     @cached_property
@@ -62,18 +64,25 @@ class ExerciseKey:
 
         Where combinations coincide the smallest wins, and a tie keeps the ids that they share.
         """
-        forms, row = signature([value for answer in answers for value in answer[: self.judged]])
-        if forms not in self.known:
-            return None
-        names, encoded = self.known[forms]
-        table = decode_numbers(encoded).reshape(len(names), row.size)
-        fits = (np.abs(table - row) <= self.tolerance * (1 + np.abs(row))).all(axis=1)
-        found = [frozenset(names[i].split()) for i in np.flatnonzero(fits)]
+        fitting, start = [], 0
+        for count, _, known in self.tables:
+            fitting.append(self._fitting(known, answers[start : start + count]))
+            start += count
+        found = [frozenset(ids.split()) for ids in set.intersection(*fitting)]
         if not found:
             return None
         fewest = min(map(len, found))
         shared = frozenset.intersection(*(ids for ids in found if len(ids) == fewest))
         return None if fewest and not shared else shared
+
+    def _fitting(self, known: Json, answers: Sequence[Answer]) -> set[str]:
+        forms, row = signature([value for answer in answers for value in answer[: self.judged]])
+        if forms not in known:
+            return set()
+        names, encoded = known[forms]
+        table = decode_numbers(encoded).reshape(len(names), row.size)
+        fits = (np.abs(table - row) <= self.tolerance * (1 + np.abs(row))).all(axis=1)
+        return {names[i] for i in np.flatnonzero(fits)}
 
 
 @dataclass(frozen=True)
@@ -94,6 +103,7 @@ def encode_numbers(numbers: ArrayLike) -> str:
     return base64.b64encode(zlib.compress(np.array(numbers, "<f4").tobytes())).decode()
 
 
+@lru_cache(maxsize=64)
 def decode_numbers(text: str) -> NDArray[np.float32]:
     return np.frombuffer(zlib.decompress(base64.b64decode(text)), "<f4")
 

@@ -184,6 +184,9 @@ class _Marker:
             if rest.passed:
                 finding = Finding("hard-coded-size", [phrase(f"detail.only-{what}", size=size)])
                 return Diagnosis([finding], True, found.case)
+        if function and found.is_only("unrecognised") and (idle := probes.unused_names(function)):
+            details = [*found.findings[0].details, phrase("detail.unused", names=", ".join(idle))]
+            return replace(found, findings=[Finding("unrecognised", details)])
         return replace(found, earns=found.is_only("hard-coded-size"))
 
     def _locate(self, error: Error) -> Location | None:

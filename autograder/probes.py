@@ -53,6 +53,18 @@ def first_use(function: ast.FunctionDef, names: Sequence[str]) -> int | None:
     return min(used, default=None)
 
 
+def unused_names(function: ast.FunctionDef) -> list[str]:
+    """The arguments, and the results given a name of their own, that nothing reads."""
+    nodes = list(ast.walk(function))
+    read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+    named = [argument.arg for argument in function.args.args]
+    for node in nodes:
+        match node:
+            case ast.Assign(targets=[ast.Name(id=name)]):
+                named.append(name)
+    return [name for name in dict.fromkeys(named) if name not in read and name[0] != "_"]
+
+
 def _substitute(function: ast.FunctionDef, changes: Mapping[str, str] | Mapping[int, str]) -> str:
     table: dict[object, str] = dict(changes.items())
 

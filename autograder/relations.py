@@ -12,7 +12,10 @@ def relation(
     name: str, yours: Sequence[Value], right: Sequence[Value], rows: Sequence[int] | None
 ) -> list[Phrase]:
     """What holds on every case. `rows` is each case's m."""
-    if any(a.form != b.form or b.text for a, b in zip(yours, right, strict=True)):
+    misses = {(a.text, b.text) for a, b in zip(yours, right, strict=True) if a.form != b.form}
+    if len(misses) == 1 and all(miss := min(misses)):
+        return [phrase("relation.label", yours=miss[0], expected=miss[1])]
+    if misses or any(value.text for value in right):
         return []
     got, expected = _joined(yours), _joined(right)
     if not np.isfinite(got).all():

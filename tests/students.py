@@ -31,6 +31,10 @@ def with_mistakes(exercise, *ids, assignment="hw1"):
     return next(c["code"] for c in cases if (c["exercise"], c["mistakes"]) == (exercise, [*ids]))
 
 
+def expected_names(case):
+    return ["unrecognised"] if case["mistakes"] == ["?"] else sorted(case["mistakes"])
+
+
 def script(assignment="hw1", **replaced):
     """A right submission, with some functions replaced."""
     functions = suite(assignment)["correct"] | replaced

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.students import script, suite
+from tests.students import expected_names, script, suite
 
 CASES = [(name, case) for name in ("hw1", "hw2") for case in suite(name)["case"]]
 
@@ -16,7 +16,7 @@ def test_an_example_submission_is_judged_as_labelled(check, assignment, case):
     result = check(script(assignment, **{case["exercise"]: case["code"]}), assignment)
 
     verdict = result.exercises[case["exercise"]]
-    expected = ["unrecognised"] if case["mistakes"] == ["?"] else sorted(case["mistakes"])
+    expected = expected_names(case)
     assert sorted(finding.id for finding in verdict.mistakes) == expected
     assert verdict.status == ("failed" if expected else "passed")
     assert (verdict.score == verdict.max_score) == (not expected)

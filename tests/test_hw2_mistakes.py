@@ -320,7 +320,7 @@ def test_trouble_with_an_awkward_input_earns_only_a_note(check, name, typed, not
 @pytest.mark.parametrize("name", RIGHT)
 def test_every_single_mistake_shows_on_an_example_to_check_by_hand(hw2, name):
     exercise = hw2.exercises[name]
-    judged = len(exercise.returns) - exercise.history
+    judged = exercise.judged
 
     def answers(function):
         for example in exercise.examples:

@@ -107,8 +107,8 @@ def minMaxNormalize(X):
     smallest and largest value in each column of the X that you were given. Leave it unchanged.
 
     Example:
-        X = [[2, 30], [3, 10], [6, 50]]
-        returns X_scaled = [[0, 0.5], [0.25, 0], [1, 1]]
+        X = [[2, 30], [6, 10], [3, 50]]
+        returns X_scaled = [[0, 0.5], [1, 0], [0.25, 1]]
         returns x_min = [2, 10]
         returns x_max = [6, 50]
     """

@@ -52,23 +52,18 @@ def stamp(course: Path) -> str:
     return digest([*sources, *course.glob("data/*.*"), *handout.engine_files()])
 
 
-def build(assignment: Assignment, *, recompute: bool) -> Build:
-    """Without `recompute`, a public key whose exercises have not changed is taken as it is."""
+def build(assignment: Assignment) -> Build:
     course, name = assignment.course, assignment.name
-    public = make_key(assignment) if recompute else handout.public_key(assignment)
-    public = _unless_same(public, course / "assignments" / name / f"{name}{KEY_SUFFIX}")
-    stored = private_key_path(course, name)
-    seed = json.loads(stored.read_bytes())["seed"] if stored.exists() else secrets.randbits(64)
-    private = _unless_same(make_key(assignment, seed), stored)
+    public, stored = handout.public_key(assignment), private_key_path(course, name)
+    earlier = [stored.read_bytes()] if stored.exists() else []
+    seed = json.loads(earlier[0])["seed"] if earlier else secrets.randbits(64)
+    private = make_key(assignment, seed, [public, *earlier])
+    # Keep the stored key if it will do: a new fingerprint would regrade the whole class.
+    private = next((key for key in earlier if same_key(key, private)), private)
     for_students = handout.student_files(assignment, course_language(course), public, bundle=False)
     for_nbgrader = source_files(assignment, public)
     _prove(name, for_nbgrader, [public, private])
     return Build(assignment, for_students, for_nbgrader, private)
-
-
-def _unless_same(key: bytes, path: Path) -> bytes:
-    """Keep the stored key if it will do: a new fingerprint would regrade the whole class."""
-    return path.read_bytes() if path.exists() and same_key(key, path.read_bytes()) else key
 
 
 def source_files(assignment: Assignment, key: bytes) -> handout.Files:

@@ -41,3 +41,8 @@ class Exercise:
     @property
     def name(self) -> str:
         return self.solution.__name__
+
+    @property
+    def judged(self) -> int:
+        """How many of the values returned decide the diagnosis."""
+        return len(self.returns) - self.history

@@ -41,12 +41,13 @@ def public_key(assignment: Assignment) -> bytes:
     key, text = Path(f"{built}{KEY_SUFFIX}"), Path(f"{built}{TEXT_SUFFIX}")
     if key.exists() and text.exists() and _stored(text.read_bytes, "key") == _source(assignment):
         return key.read_bytes()
-    return make_key(assignment)
+    return make_key(assignment, earlier=[key.read_bytes()] if key.exists() else [])
 
 
 def _source(assignment: Assignment) -> str:
+    shared = assignment.course.glob("solutions/*.py")
     exercises = assignment.course.glob("solutions/*/exercises/*.py")
-    return digest([*exercises, assignment.folder / "points.toml"])
+    return digest([*shared, *exercises, assignment.folder / "points.toml"])
 
 
 def student_files(assignment: Assignment, language: str, key: bytes, *, bundle: bool) -> Files:

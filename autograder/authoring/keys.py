@@ -1,5 +1,6 @@
 """Compute an answer key, and prove that it tells every mistake apart."""
 
+import hashlib
 import inspect
 import json
 import warnings
@@ -25,12 +26,17 @@ GENERAL_MISTAKES = (
 )
 
 
-def make_key(assignment: Assignment, private_seed: int | None = None) -> bytes:
-    """The public key or, given a seed, a private one: the public cases and then new ones."""
+def make_key(
+    assignment: Assignment, private_seed: int | None = None, earlier: Sequence[bytes] = ()
+) -> bytes:
+    """The public key or, given a seed, a private one: the public cases and then new ones.
+
+    The tables of mistakes take seconds, so those of `earlier` keys are used where they still hold.
+    """
+    stored_exercises = (fields for key in earlier for fields in json.loads(key)["exercises"])
+    tables = {table[1]: table for fields in stored_exercises for table in fields["tables"]}
     with warnings.catch_warnings(action="ignore"):
-        exercises = [
-            _exercise_fields(assignment, name, private_seed) for name in assignment.exercises
-        ]
+        exercises = [_fields(assignment, n, private_seed, tables) for n in assignment.exercises]
     known = {"default", *GENERAL_MISTAKES}
     for fields in exercises:
         known.update(*((id, f"{fields['name']}.{id}") for id in fields["keeps"]))
@@ -46,13 +52,17 @@ def make_key(assignment: Assignment, private_seed: int | None = None) -> bytes:
     return json.dumps(stored, separators=(",", ":")).encode() + b"\n"
 
 
-def _exercise_fields(assignment: Assignment, name: str, private_seed: int | None) -> Json:
+def _fields(assignment: Assignment, name: str, private_seed: int | None, tables: Json) -> Json:
     exercise, source = assignment.exercises[name], assignment.sources[name]
     public = _proved_cases(exercise, source, exercise.examples, PUBLIC_SEED)
     private = [] if private_seed is None else _proved_cases(exercise, source, [], private_seed)
     ids = {id for change in exercise.mistakes for id in change.id.split()}
     keeps = assignment.keeps
-    return _tables(exercise, source, public + private, MOST_TOGETHER) | {
+    return _right(exercise, source, public + private) | {
+        "tables": [
+            tables.get(_digest(exercise, source, cases)) or _table(exercise, source, cases)
+            for cases in filter(None, [public, private])
+        ],
         "points": assignment.points[name],
         "keeps": {
             id: keeps.get(f"{name}.{id}", keeps.get(id, keeps.get("default", 0)))
@@ -79,7 +89,7 @@ def _proved_cases(
 
 
 def _fault(exercise: Exercise, source: Source, cases: list[Json]) -> str | None:
-    fields = _tables(exercise, source, cases, most=1)
+    fields = _right(exercise, source, cases) | {"tables": [_table(exercise, source, cases, most=1)]}
     fields["tolerance"] *= 3  # with room to spare
     key = ExerciseKey(**fields, points=0, keeps={}, public=0, awkward={}, trail=[], solution=None)
     for variant in variants(exercise, source, most=1):
@@ -94,30 +104,48 @@ def _fault(exercise: Exercise, source: Source, cases: list[Json]) -> str | None:
     return None
 
 
-def _tables(exercise: Exercise, source: Source, cases: list[Json], most: int) -> Json:
-    judged = len(exercise.returns) - exercise.history
-    right, names, rows = [], defaultdict(list), defaultdict(list)
-    for variant in variants(exercise, source, most):
+def _right(exercise: Exercise, source: Source, cases: list[Json]) -> Json:
+    right = []
+    for variant in variants(exercise, source, most=0):
         try:
-            wanted = judged if variant.mistakes else None
-            answers = _answers(variant.function, cases, len(exercise.returns), wanted)
-        except Exception:  # a combination that raises is reported as the exception it is
-            continue
-        if not variant.mistakes:
-            right.append([variant.styles, [[v.to_json() for v in answer] for answer in answers]])
-        forms, row = signature([value for answer in answers for value in answer[:judged]])
-        names[forms].append(" ".join(sorted(variant.mistakes)))
-        rows[forms].append(row)
+            answers = _answers(variant.function, cases, len(exercise.returns))
+        except Exception as error:
+            raise Refusal(f"{exercise.name}: the solution raises {error!r}.") from error
+        right.append([variant.styles, [[v.to_json() for v in answer] for answer in answers]])
     return {
         "name": exercise.name,
         "parameters": list(inspect.signature(exercise.solution).parameters),
         "returns": exercise.returns,
-        "judged": judged,
+        "judged": exercise.judged,
         "tolerance": exercise.tolerance,
         "cases": cases,
         "right": right,
-        "known": {forms: [names[forms], encode_numbers(rows[forms])] for forms in names},
     }
+
+
+def _table(
+    exercise: Exercise, source: Source, cases: list[Json], most: int = MOST_TOGETHER
+) -> Json:
+    names, rows = defaultdict(list), defaultdict(list)
+    for variant in variants(exercise, source, most):
+        try:
+            answers = _answers(variant.function, cases, len(exercise.returns), exercise.judged)
+        except Exception:  # a combination that raises is reported as the exception it is
+            continue
+        forms, row = signature([value for answer in answers for value in answer])
+        names[forms].append(" ".join(sorted(variant.mistakes)))
+        rows[forms].append(row)
+    known = {forms: [names[forms], encode_numbers(rows[forms])] for forms in names}
+    return [len(cases), _digest(exercise, source, cases), known]
+
+
+def _digest(exercise: Exercise, source: Source, cases: list[Json]) -> str:
+    made_from = [FORMAT, vars(source), exercise.returns, exercise.history, cases]
+    made_from += [
+        [vars(change) for change in each] for each in (exercise.mistakes, exercise.styles)
+    ]
+    text = json.dumps(made_from, default=inspect.getsource)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def _answers(
@@ -142,16 +170,21 @@ def _awkward(exercise: Exercise) -> Iterator[tuple[str, Arguments]]:
 def same_key(a: bytes, b: bytes) -> bool:
     """Whether two keys differ only as NumPy builds do, in the last digits."""
 
-    def same(x: Json, y: Json, encoded: bool = False) -> bool:
+    def decoded(content: bytes) -> Json:
+        key = json.loads(content)
+        for fields in key["exercises"]:
+            for table in fields["tables"]:
+                table[1:] = [{f: [ids, decode_numbers(n)] for f, (ids, n) in table[2].items()}]
+        return key
+
+    def same(x: Json, y: Json) -> bool:
         if isinstance(x, dict) and isinstance(y, dict):
-            return list(x) == list(y) and all(same(x[k], y[k], encoded or k == "known") for k in x)
-        if encoded:
-            tables = [decode_numbers(group[1]) for group in (x, y)]
-            return x[0] == y[0] and bool(np.allclose(tables[0], tables[1], 1e-6, 1e-6))
-        if isinstance(x, list) and isinstance(y, list):
+            return same([*x.items()], [*y.items()])
+        if isinstance(x, list | tuple) and isinstance(y, list | tuple):
             return len(x) == len(y) and all(map(same, x, y))
-        if isinstance(x, float) and isinstance(y, float):
-            return bool(np.isclose(x, y, 1e-9, 1e-9, equal_nan=True))
+        if isinstance(x, float | np.ndarray) and isinstance(y, type(x)):
+            margin = 1e-9 if isinstance(x, float) else 1e-6
+            return np.shape(x) == np.shape(y) and np.allclose(x, y, margin, margin, equal_nan=True)
         return bool(x == y)
 
-    return same(json.loads(a), json.loads(b))
+    return a == b or same(decoded(a), decoded(b))

@@ -79,7 +79,7 @@ def _demo(folder: Path) -> list[str]:
 
 def _build(course: Course) -> list[str]:
     names = assignment_names(course.root)
-    kept = course.rebuild(names, recompute=True)
+    kept = course.rebuild(names)
     return [
         *(f"Kept {_near(p)}, which has been worked on. Move it away to renew it." for p in kept),
         f"Built and proved {', '.join(names)}.",

@@ -95,15 +95,15 @@ class Course:
                 registered = any(a.name == name and a.notebooks for a in gradebook.assignments)
             if registered and built.read_text() == stamp(self.root):
                 return
-        self.rebuild([name], recompute=False)
+        self.rebuild([name])
 
-    def rebuild(self, names: Sequence[str], *, recompute: bool) -> list[Path]:
+    def rebuild(self, names: Sequence[str]) -> list[Path]:
         """Returns the files that were left alone, because someone has worked in them."""
         assignments = [load_assignment(self.root, name) for name in names]
         for assignment in assignments:
             self._refuse_other_cells(assignment)
         kept = []
-        for made in [build(assignment, recompute=recompute) for assignment in assignments]:
+        for made in list(map(build, assignments)):
             name = made.assignment.name
             (self.root / "private" / f"{name}.built").unlink(missing_ok=True)
             kept += made.write()
@@ -167,5 +167,5 @@ def new_course(root: Path, language: str, names: Sequence[str] = ()) -> Course:
     (root / "solutions/language.txt").write_text(f"{language}\n")
     course = Course.at(root)
     with course.locked():
-        course.rebuild(names or assignment_names(course.root), recompute=False)
+        course.rebuild(names or assignment_names(course.root))
     return course

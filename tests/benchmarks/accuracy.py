@@ -1,9 +1,11 @@
 """How often the grader is right about mutants: python -m tests.benchmarks.accuracy"""
 
 import argparse
+import resource
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from unittest.mock import patch
 
@@ -13,7 +15,7 @@ from autograder.sandbox.process import Sandbox
 from tests.benchmarks import grader
 from tests.benchmarks.definitions import names_are_true
 from tests.benchmarks.grader import names
-from tests.benchmarks.mutants import ASSIGNMENTS, Mutant, mutants
+from tests.benchmarks.mutants import ASSIGNMENTS, Mutant, mutants, styles
 from tests.benchmarks.oracle import judge
 
 FEWEST_MUTANTS = 2_000
@@ -22,7 +24,7 @@ GENERAL = {
     *("exception", "timeout", "out-of-memory", "no-return", "wrong-return", "wrong-shape"),
     *("wrong-history", "mutates-input", "uses-global", "hard-coded-size", "fails-on-new-inputs"),
 }
-KINDS = ("catalogued mistake", "general id", "unrecognised, with a relation", "unrecognised")
+KINDS = ("catalogued mistake", "general id", "unrecognised, with a clue", "unrecognised")
 
 
 @dataclass(frozen=True)
@@ -31,15 +33,14 @@ class Marked:
     truth: str
     public: Verdict
     private: Verdict
+    false_name: bool
 
     def faults(self):
         full = [v.score == v.max_score for v in (self.public, self.private)]
-        failed = {tuple(names(v)): v for v in (self.public, self.private) if v.mistakes}
         return {
             "wrong, with full marks": self.truth == "wrong" and any(full),
             "equivalent, and lost marks": self.truth == "equivalent" and not all(full),
-            "given a false name": self.truth == "wrong"
-            and not all(names_are_true(self.mutant, verdict) for verdict in failed.values()),
+            "given a false name": self.false_name,
             "passed in public, failed in private": full == [True, False],
         }
 
@@ -56,7 +57,10 @@ def marked(sandbox, mutant, public_key, private_key):
             grader.verdict(sandbox, key, mutant.exercise, mutant.code)
             for key in (public_key, private_key)
         )
-    return Marked(mutant, judge(mutant), public, private)
+    truth = judge(mutant)
+    failed = {tuple(names(v)): v for v in (public, private) if v.mistakes and truth == "wrong"}
+    false_name = not all(names_are_true(mutant, verdict) for verdict in failed.values())
+    return Marked(mutant, truth, public, private, false_name)
 
 
 def report(results):
@@ -86,17 +90,28 @@ def report(results):
     return not counts.total()
 
 
+def study(assignment, exercise, seed):
+    """Of one exercise, in a process of its own: a mutant may ask for any amount of memory."""
+    resource.setrlimit(resource.RLIMIT_AS, (4 * 2**30, resource.RLIM_INFINITY))
+    keys = grader.key(assignment), grader.key(assignment, seed)
+    with Sandbox() as sandbox:
+        return [marked(sandbox, m, *keys) for m in mutants(assignment) if m.exercise == exercise]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("exercises", nargs="*", help="default: all")
     parser.add_argument("--seed", type=int, default=1, help="of the private key")
-    seed, start = parser.parse_args().seed, time.monotonic()
-    with Sandbox() as sandbox:
-        results = [
-            marked(sandbox, mutant, grader.key(assignment), grader.key(assignment, seed))
+    options, start = parser.parse_args(), time.monotonic()
+    with ProcessPoolExecutor() as pool:
+        studies = [
+            pool.submit(study, assignment, exercise, options.seed)
             for assignment in ASSIGNMENTS
-            for mutant in mutants(assignment)
+            for exercise in styles(assignment)
+            if exercise in (options.exercises or [exercise])
         ]
-    holds = report(results) and len(results) >= FEWEST_MUTANTS
+        results = [result for each in studies for result in each.result()]
+    holds = report(results) and (options.exercises or len(results) >= FEWEST_MUTANTS)
     print(f"{time.monotonic() - start:.0f} s.", "Every target holds." if holds else "FAILED.")
     return not holds
 

@@ -52,7 +52,7 @@ def names_are_true(mutant, verdict):
         case ids if "wrong-return" in ids and not makes(ids):
             rest = set(ids) - {"wrong-return"}
             counts = {len(v) if isinstance(v, tuple | list) else 1 for v in values}
-            orders = permutations(range(min(counts)), len(exercise.returns) - exercise.history)
+            orders = permutations(range(min(counts)), exercise.judged)
             miscounted = counts != {len(exercise.returns)} and len(exercise.returns) > 1
             return (miscounted and not rest) or any(makes(rest, order) for order in orders)
         case ids:
@@ -63,7 +63,7 @@ def _judged(exercise, value, order=None):
     """All that is returned but a history."""
     if len(exercise.returns) == 1 and not order:
         return (value,)
-    order = order or range(len(exercise.returns) - exercise.history)
+    order = order or range(exercise.judged)
     enough = isinstance(value, tuple | list) and len(value) > max(order)
     return tuple(value[i] for i in order) if enough else (value,)
 

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from autograder.authoring.assignment import load_assignment
+from autograder.authoring.handout import public_key
 from autograder.authoring.keys import make_key
 from autograder.key import load_key
 from autograder.marking import mark
@@ -23,7 +24,7 @@ def key(assignment, seed=None):
     """The public key or, given a seed, a private one."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "key.json")
-        path.write_bytes(make_key(source(assignment), seed))
+        path.write_bytes(make_key(source(assignment), seed, [public_key(source(assignment))]))
         return load_key(path)
 
 

@@ -30,6 +30,7 @@ MEAN_MISTAKES = [
     Change("wrong-m", {" / m": " / (m - 1)"}),
     Change("wrong-m", {" / m": " / len(theta)"}),
 ]
+MISSING_Y = Change("missing-y", {") - y": ")"}, alone=True)
 COLUMN_MINUS_FLAT = {") - y": ")[:, None] - y"}
 
 EXERCISE = Exercise(
@@ -40,6 +41,7 @@ EXERCISE = Exercise(
     mistakes=[
         *HYPOTHESIS_MISTAKES,
         *MEAN_MISTAKES,
+        MISSING_Y,
         Change("missing-half", {" / 2": ""}),
         Change("not-squared", {"**2": ""}),
         Change("not-squared", {"**2": " * -1"}),

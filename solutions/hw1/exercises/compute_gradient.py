@@ -2,7 +2,13 @@ import numpy as np
 
 from autograder.authoring.exercise import Change, Exercise
 from autograder.values import Array
-from solutions.hw1.exercises.compute_cost import COLUMN_MINUS_FLAT, EXAMPLE, MEAN_MISTAKES, draw
+from solutions.hw1.exercises.compute_cost import (
+    COLUMN_MINUS_FLAT,
+    EXAMPLE,
+    MEAN_MISTAKES,
+    MISSING_Y,
+    draw,
+)
 from solutions.hw1.exercises.predict import HYPOTHESIS_MISTAKES, predict
 
 
@@ -22,6 +28,8 @@ def each_row(weights: Array, X: Array) -> Array:
 GRADIENT_MISTAKES = [
     *HYPOTHESIS_MISTAKES,
     *MEAN_MISTAKES,
+    MISSING_Y,
+    Change("x-on-y-only", {"X.T @ errors": "np.sum(errors + y) - X.T @ y"}, alone=True),
     Change("missing-x", {"X.T": "np.ones(X.T.shape)"}),
     Change("x-on-intercept", {"X.T": "np.vstack([X[:, 1], X.T[1:]])"}),
     Change("summed-gradient", {"X.T": "each_row(X.sum(axis=1), X)"}, uses=[each_row]),

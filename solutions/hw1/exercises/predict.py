@@ -21,6 +21,7 @@ X = table([1, 1], [1, 2], [1, 3])
 HYPOTHESIS_MISTAKES = [
     Change("missing-intercept", {"X @ theta": "X[:, 1:] @ theta[1:]"}),
     Change("swapped-parameters", {"X @ theta": "X @ theta[::-1]"}),
+    Change("ones-for-x", first="X = np.ones(X.shape)", alone=True),
 ]
 
 EXERCISE = Exercise(

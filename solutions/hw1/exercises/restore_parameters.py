@@ -31,6 +31,7 @@ EXERCISE = Exercise(
         Change("slope-times-sigma", {"*slope": "*theta[1:] * sigma"}),
         Change("slope-not-restored", {"*slope": "*theta[1:]"}),
         Change("intercept-not-restored", {" - slope @ mu": ""}),
+        Change("intercept-without-mu", {"slope @ mu": "slope.sum()"}),
         Change("intercept-sign", {" - ": " + "}),
         Change("intercept-uses-scaled-slope", {"slope @": "theta[1:] @"}),
         Change("swapped-mu-sigma", first="mu, sigma = sigma, mu"),

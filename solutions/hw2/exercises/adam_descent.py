@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
@@ -31,7 +32,7 @@ def adamDescent(
 def draw(rng: Generator) -> Iterator[Arguments]:
     # Long steps: the betas show only where the gradient changes from one step to the next.
     # One gradient is positive throughout, so that leaving it unsquared gives a number and not NaN.
-    for m, n, steps, size in (4, 2, 2, np.positive), (7, 3, 7, np.abs), (5, 2, 3, np.abs):
+    for m, n, steps, size in (3, 2, 3, np.positive), (7, 3, 7, np.abs), (5, 1, 6, np.abs):
         X, y, theta = problem(rng, m, n)
         # Beside a large gradient it makes no difference where epsilon is added.
         while size(computeGradient(X, y, theta)).min() < 2:
@@ -40,7 +41,7 @@ def draw(rng: Generator) -> Iterator[Arguments]:
 
 
 # Adam cancels a gradient's scale, so only mistakes in its direction can show.
-WRONG_DIRECTIONS = "missing-intercept", "missing-x", "flipped-sign", "squared-residual"
+WRONG_DIRECTIONS = "missing-intercept", "missing-x", "missing-y", "flipped-sign"
 FIRST_FIX, SECOND_FIX, STEPS = " / (1 - beta1**t)", " / (1 - beta2**t)", "range(1, num_iters + 1)"
 STEP = "first_hat / (np.sqrt(second_hat) + epsilon)"
 
@@ -55,7 +56,9 @@ EXERCISE = Exercise(
     mistakes=[
         *(change for change in GRADIENT_MISTAKES if change.id in WRONG_DIRECTIONS),
         *START_MISTAKES,
-        following("stale-residual", "at(start)", "start = theta"),
+        # With another mistake, these two can leave Adam nothing but a sign to go by.
+        Change("squared-residual", {"@ errors": "@ errors**2"}, alone=True),
+        replace(following("stale-residual", "at(start)", "start = theta"), alone=True),
         Change("no-bias-correction", {FIRST_FIX: "", SECOND_FIX: ""}),
         Change("no-bias-correction", {FIRST_FIX: ""}),
         Change("no-bias-correction", {SECOND_FIX: ""}),

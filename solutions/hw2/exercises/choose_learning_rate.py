@@ -29,7 +29,19 @@ CONTESTS: list[dict[int, list[float]]] = [
     {1: [1, 1.5, 2], 0: [9, 6, 4]},
     {0: [9, 3, 6, 4], 2: [9, 6, np.nan], 1: [9, 11, 15]},
     {0: [9, 6, 4], 1: [9, 8, 7], 2: [9, 5, 3], 3: [9, 7, 5]},
-    {0: [9, 7]},
+    {0: [9, 4, 3], 1: [9, 8, 7], 2: [9, 6, 5]},
+    {0: [9, 7, 6, 6], 1: [9, 5, 4, np.nan], 2: [9, 4, 3, 3]},
+    {0: [np.inf, 3, 1], 1: [9, 6, 4]},
+    {0: [np.nan, 3, 1], 1: [9, 6, 4]},
+    {0: [9, np.nan], 1: [9, np.inf]},
+    {0: [9, 12, 1], 1: [9, 6, 4]},
+    # Curves that barely move, so that only their two ends tell whether they diverge.
+    {0: [1, 0.9996, 1.0003], 1: [9, 6, 4]},
+    {0: [9, 6, 4], 1: [1, 1.0005, 0.5]},
+    {0: [9, 6, 4], 1: [2, 2, 2]},
+    {0: [2, 1], 1: [9, 6, 4]},
+    {0: [9, 12, 40], 1: [9, 8, 7], 2: [9, 6, 4], 3: [9, 7, 5]},
+    {0: [0.009, 0.007]},
 ]
 
 
@@ -44,7 +56,10 @@ USABLE, FINAL, TIE = 'in ("converged", "slow")', "histories[a][-1]", ", a)"
 # A NaN that gets as far as the comparison always wins in argmin, wins in min if it comes first,
 # and never wins in a loop that looks for something lower.
 NAN_WINS = [{FINAL: f"np.nan_to_num({FINAL}, nan=-np.inf)"}, {FINAL: FINAL}]
-NAN_LOSES = {FINAL: f"np.nan_to_num({FINAL}, nan=np.inf)"}
+NAN_LOSES = [
+    {FINAL: f"np.fmin({FINAL}, np.inf)"},
+    {FINAL: FINAL, "in histories if": f"in histories if np.isfinite({FINAL}) and"},
+]
 UNSCREENED = {"no-screening": {USABLE: ""}, "keeps-diverging": {USABLE: '!= "oscillating"'}}
 
 EXERCISE = Exercise(
@@ -58,13 +73,14 @@ EXERCISE = Exercise(
         ({0.1: table(9, 5, 3), 1.0: table(9, np.nan, 2)},),
         ({0.1: table(9, 2, 2.001), 0.3: table(9, 4, 2.0005), 1.0: table(9, 1, 1.005)},),
         ({0.1: table(9, 2, 2.001), 0.3: table(9, 4, 3)},),
+        ({0.1: table(9, 5, 3), 1.0: table(np.inf, 4, 2)},),
     ],
     draw=draw,
     mistakes=[
         *(Change("nan-as-lowest", {FINITE: "False"} | nan) for nan in NAN_WINS),
-        Change("misses-non-finite", {FINITE: "False"} | NAN_LOSES),
-        Change("misses-non-finite", {FINITE: "not np.isfinite(J_history[-1])"}),
-        *(Change(id, edit | NAN_LOSES) for id, edit in UNSCREENED.items()),
+        *(Change("misses-non-finite", {FINITE: "False"} | nan) for nan in NAN_LOSES),
+        Change("misses-non-finite", {FINITE: "np.isnan(J_history).any()"}),
+        *(Change(id, edit | nan) for id, edit in UNSCREENED.items() for nan in NAN_LOSES),
         *(
             Change(f"{id} nan-as-lowest", edit | nan)
             for id, edit in UNSCREENED.items()

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 from numpy.random import Generator
@@ -39,6 +40,12 @@ CURVES: list[list[float]] = [
     [-0.3, 0, -0.2, -0.005],
     [-0.9, -0.9, -0.005],  # a fall that is small only beside the first cost
     [0, 0],
+    [0.0009, -0.5],
+    [0.2, -0.5],
+    [-0.5, 0.0005],
+    [-0.5, 0.2, 0],
+    [0, -0.5, -0.2],
+    [0, -0.5, 0],
     [-0.00005, -0.00005, -0.00005, -0.00005],
     [*[-0.02] * 11, 0.004, *[-0.02] * 12],
 ]
@@ -53,9 +60,11 @@ def draw(rng: Generator) -> Iterator[Arguments]:
     for changes in CURVES:
         yield (curve(rng, changes, rng.uniform(200, 900)),)
     # Among small costs, a threshold that is not relative errs the other way.
-    for changes in [-0.3, 0.005, -0.2], [-0.3, -0.2, -0.002]:
+    for changes in [-0.3, 0.005, -0.2], [-0.3, -0.2, -0.002], [-0.5, 0.3]:
         yield (curve(rng, changes, rng.uniform(0.01, 0.03)),)
-    for place, cost in (0, np.inf), (1, np.nan), (2, np.inf), (3, np.nan), (3, np.inf):
+    for changes in [-0.3, -0.000002], [-0.3, 0.00002, -0.2]:
+        yield (curve(rng, changes, rng.uniform(20, 30)),)
+    for place, cost in product([0, 1, 3], [np.nan, np.inf]):
         J_history = curve(rng, [-0.3, -0.2, -0.1], rng.uniform(2, 90))
         J_history[place] = cost
         yield (J_history,)

@@ -40,7 +40,7 @@ def fitAndEvaluate(
 
 def draw(rng: Generator) -> Iterator[Arguments]:
     # A few steps only: pooled statistics leave a converged model as it was.
-    for m, m_test, n, steps in (6, 3, 1, 3), (5, 4, 2, 2), (7, 3, 3, 3):
+    for m, m_test, n, steps in (6, 3, 1, 3), (4, 5, 2, 2), (7, 3, 3, 3):
         X = features(rng, m + m_test, n)
         # Far from the origin, the intercept would magnify an epsilon beside sigma.
         X = (X - X.mean(axis=0) + numbers(rng, 1, 3, n)).round(2)
@@ -96,7 +96,8 @@ EXERCISE = Exercise(
         ),
         *only(
             gradient_descent.EXERCISE.mistakes,
-            *("missing-mean", "doubled-gradient", "one-step-short", "closed-form"),
+            *("missing-mean", "doubled-gradient", "flipped-sign"),
+            *("one-step-short", "one-step-extra", "closed-form"),
         ),
     ],
 )

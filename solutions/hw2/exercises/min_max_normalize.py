@@ -18,12 +18,13 @@ SHIFTED, RANGE, ENDS = "(X - x_min)", "(x_max - x_min)", "x_min, x_max"
 EXERCISE = Exercise(
     solution=minMaxNormalize,
     returns=["X_scaled", "x_min", "x_max"],
-    examples=[(table([2, 30], [3, 10], [6, 50]),)],
+    examples=[(table([2, 30], [6, 10], [3, 50]),)],
     draw=draw,
     tolerance=TOLERANCE,
     awkward={"constant-column": (table([1, 5], [2, 5], [3, 5]),)},
     mistakes=[
         Change("divides-by-max", {RANGE: "x_max"}),
+        Change("range-not-divided", {RANGE: "1"}),
         Change("subtracts-max", {SHIFTED: "(X - x_max)"}),
         Change("subtracts-max", {SHIFTED: "(x_max - X)"}),
         Change("subtracts-mean", {SHIFTED: "(X - X.mean(axis=0))"}),

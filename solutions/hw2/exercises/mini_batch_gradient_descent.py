@@ -28,7 +28,7 @@ def miniBatchGradientDescent(
 
 def draw(rng: Generator) -> Iterator[Arguments]:
     # Batches of one row, of all rows, with a short last one, and larger than the whole set.
-    for m, n, batch_size, epochs in (4, 2, 1, 1), (4, 1, 4, 3), (8, 3, 3, 2), (5, 2, 7, 2):
+    for m, n, batch_size, epochs in (3, 2, 1, 4), (4, 1, 4, 3), (11, 3, 3, 2), (5, 2, 7, 1):
         yield *problem(rng, m, n), float(numbers(rng, 0.03, 0.1)), batch_size, epochs
 
 

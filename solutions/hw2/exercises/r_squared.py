@@ -41,7 +41,7 @@ EXERCISE = Exercise(
         Change("mean-against-sum", {"ss_res = np.sum": "ss_res = np.mean"}),
         Change("mean-against-sum", {"ss_tot = np.sum": "ss_tot = np.mean"}),
         Change("centred-errors", {RESIDUAL: "len(y_true) * np.var(y_true - y_pred)"}),
-        Change("never-negative", {"float(": "max(0.0, "}),
+        Change("never-negative", {"float(": "max(0.0, "}, alone=True),
         Change("never-negative", {"float(": "abs("}),
         Change("squared-correlation", {SCORE: "np.corrcoef(y_true, y_pred)[0, 1]**2"}, alone=True),
         Change("explained-over-total", {SCORE: "np.sum((y_pred - y_true.mean()) ** 2) / ss_tot"}),
