@@ -45,6 +45,8 @@ def _other(arguments: argparse.Namespace) -> int:
         from autograder.authoring.command import make_handout
 
         return make_handout(arguments.assignment, arguments.out, arguments.lang)
+    # Optional in jsonschema and of no use here, this takes half of the time to import nbgrader.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from autograder.instructor.commands import run
 
     return run(arguments)
