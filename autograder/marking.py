@@ -10,7 +10,6 @@ from autograder import probes
 from autograder.diagnosis import Diagnosis, diagnose, example, is_finite, is_right
 from autograder.errors import explain_error
 from autograder.key import ExerciseKey, Key
-from autograder.repair import find_line
 from autograder.result import Finding, Location, Result, Sketch, Verdict
 from autograder.sandbox.call import Error, Outcome
 from autograder.sandbox.process import Sandbox, SandboxFailure
@@ -98,6 +97,8 @@ class _Marker:
         if failing:
             return self._blocked(verdict, failing)
         if self.hint and (first := verdict.mistakes[0]).id != "uses-global":
+            from autograder.repair import find_line  # here, so that only a hint pays to load it
+
             # The line that raises is often not the line at fault.
             line = find_line(self.runner, self.code, key, self.key.exercises, first.location)
             located = [replace(f, location=line or f.location) for f in verdict.mistakes]

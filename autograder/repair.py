@@ -3,17 +3,16 @@
 Only a location leaves this module. Nothing that an edited function returns, prints or raises does.
 """
 
-from __future__ import annotations
-
 import re
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import takewhile
-from typing import TYPE_CHECKING
 
 from autograder.diagnosis import diagnose, is_right
+from autograder.edits import edits_of
+from autograder.edits.listing import Edit, Listing
 from autograder.key import ExerciseKey
 from autograder.result import Location
 from autograder.sandbox.call import Outcome
@@ -23,10 +22,7 @@ from autograder.submission.blocks import UNPARSABLE, Block
 from autograder.submission.code import Code
 from autograder.values import unpack
 
-if TYPE_CHECKING:
-    from autograder.edits import Edit, Listing
-
-    Candidate = tuple[Block, Edit]
+Candidate = tuple[Block, Edit]
 
 MOST_EDITS = 6000
 MOST_CHARACTERS = 6000  # of code, without comments and docstrings
@@ -55,8 +51,6 @@ def find_line(
 
     `raised` is the line on which the function stopped, if it did.
     """
-    from autograder.edits import Listing  # here, so that only a hint pays for loading it
-
     try:
         listings = {block: Listing(block.text) for block in _own(code, key.name, exercises)}
         if not 0 < sum(len(each.text({})) for each in listings.values()) <= MOST_CHARACTERS:
@@ -114,7 +108,7 @@ class _Search:
         made = (
             (block, edit)
             for block, listing in self.listings.items()
-            for edit in listing.edits(self.key.parameters)
+            for edit in edits_of(listing, self.key.parameters)
         )
         every = list(takewhile(lambda _: self._spent() < SEARCH_SECONDS / 2, made))
         located = cache(Block.location)

@@ -257,7 +257,7 @@ def test_a_huge_function_is_not_searched(check, trials):
     assert len(trials) < 20
 
 
-@pytest.mark.parametrize("delay", ["sum(range(10**10))", "sum(range(10**5))", "os._exit(1)"])
+@pytest.mark.parametrize("delay", ["sum(range(10**10))", "sum(range(10**6))", "os._exit(1)"])
 def test_the_search_gives_up_on_code_that_is_slow_or_dies(check, trials, monkeypatch, delay):
     monkeypatch.setattr(repair, "SEARCH_SECONDS", 0.3)
     monkeypatch.setattr("autograder.marking.CHECK_SECONDS", 0.3)

@@ -15,7 +15,7 @@ from autograder.wording import LANGUAGES, Refusal, engine_wording
 
 Files = dict[str, bytes]
 # The student's side of the engine: these folders of the package, without the kernel's layer.
-BUNDLED = ("*.py", "messages/*.toml", "sandbox/*.py", "submission/*.py")
+BUNDLED = ("*.py", "edits/*.py", "messages/*.toml", "sandbox/*.py", "submission/*.py")
 NOT_BUNDLED = ("kernel.py",)
 
 CONFTEST = '''\

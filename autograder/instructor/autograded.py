@@ -21,12 +21,16 @@ def autograded_notebook(released: Json, record: Record, key: Key, wording: Wordi
         changes[check_id(name)] = {"outputs": _outputs(record, name, wording)}
     for number, question in enumerate(key.questions, 1):
         if answer := record.work.get(question):
-            # formgrader renders Markdown as it is, scripts included, in the instructor's session.
-            text = f'<pre style="white-space: pre-wrap">{escape(answer, quote=False)}</pre>'
-            changes[question] = {"source": f"{wording('lesson.answer', number=number)}\n\n{text}"}
+            label = wording("lesson.answer", number=number)
+            changes[question] = {"source": f"{label}\n\n{_as_html(answer)}"}
     cells = [cell | changes.get(cell["id"], {}) for cell in released["cells"]]
     metadata = released["metadata"] | {"linreg": {"file": result.file, "key": result.key}}
     return json.dumps(released | {"cells": cells, "metadata": metadata}).encode()
+
+
+def _as_html(text: str) -> str:
+    """formgrader renders Markdown as it is, scripts included, in the instructor's session."""
+    return f'<pre style="white-space: pre-wrap">{escape(text, quote=False)}</pre>'
 
 
 def _outputs(record: Record, name: str, wording: Wording) -> list[Json]:
@@ -36,7 +40,9 @@ def _outputs(record: Record, name: str, wording: Wording) -> list[Json]:
     verdict = result.exercises[name]
     text = terminal.describe(name, replace(verdict, printed=""), wording, None, result.file or "")
     score = {"text/plain": str(float(verdict.score))}
+    # As HTML too, because formgrader does not wrap plain text.
+    message = {"text/plain": text, "text/html": _as_html(text)}
     return [
-        {"output_type": "stream", "name": "stdout", "text": text + "\n"},
+        {"output_type": "display_data", "metadata": {}, "data": message},
         {"output_type": "execute_result", "execution_count": None, "metadata": {}, "data": score},
     ]

@@ -67,7 +67,7 @@ EXERCISE = Exercise(
     history=True,
     examples=[(X, table(1, 2, 3), table(0, 0), 0.1, 1), (*EXAMPLE, 0.1, 2)],
     draw=draw,
-    trail=[(X, table(1, 2, 3), table(2, -1), 0.1, steps) for steps in range(1, 9)],
+    trail=[(X, table(1, 2, 3), table(0, 0), 0.25, steps) for steps in range(1, 9)],
     styles=HISTORY_STYLES,
     mistakes=[
         *GRADIENT_MISTAKES,
