@@ -41,7 +41,7 @@ def test_the_students_side_imports_only_what_students_have():
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 name = getattr(node, "module", None) or node.names[0].name
-                own = name in bundled or re.fullmatch(r"autograder|hw\d_pictures", name)
+                own = {name, f"{name}.__init__"} & bundled or re.fullmatch(r"hw\d_pictures", name)
                 assert own or name.partition(".")[0] in allowed, f"{path} imports {name}"
 
 
