@@ -100,9 +100,9 @@ def _name(
         id = {"SyntaxError": "syntax-error", "SystemExit": "crash"}.get(error.type, "exception")
         id = error.type if error.type in ("timeout", "out-of-memory", "crash") else id
         return Diagnosis([Finding(id)], error=error)
-    if all(outcomes[i].value == NOTHING for i in failing) and style.answers[failing[0]] != (
-        NOTHING,
-    ):
+    # Where None is sometimes the right answer, only None throughout shows a missing return.
+    telling = range(len(outcomes)) if (NOTHING,) in style.answers else failing
+    if all(outcomes[i].value == NOTHING for i in telling):
         return Diagnosis([Finding("no-return")], earns=True)
     if misplaced := _misplaced(key, outcomes, complete):
         return misplaced
