@@ -1,7 +1,8 @@
 """`pytest` in an assignment's folder: one test per exercise, and a report without tracebacks."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ __all__ = [
     "check",
     "marked",
     "pytest_addoption",
+    "pytest_configure",
     "pytest_terminal_summary",
     "pytest_unconfigure",
 ]
@@ -20,16 +22,27 @@ __all__ = [
 @dataclass(frozen=True)
 class Marked:
     failures: dict[str, str]  # exercise -> message
-    report: Callable[[list[str]], tuple[str, str]]  # exercises run -> text and closing line
+    report: Callable[[list[str]], str]  # of these exercises
+    closing_line: str
+    run: list[str] = field(default_factory=list)  # the exercises that pytest has got to
 
 
-MARKED = pytest.StashKey[Marked]()
-RUN = pytest.StashKey[list[str]]()
-CLOSING_LINE = pytest.StashKey[str]()
+MARKED = pytest.StashKey[list[Marked]]()  # several, in a folder above two homeworks
+REPORTED = pytest.StashKey[list[Marked]]()
+NAMED_FILE = pytest.StashKey[Path]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption("--hint", action="store_true", help="show hints, and look for the wrong line")
+    with suppress(ValueError):  # another homework's conftest.py has added it
+        parser.addoption("--hint", action="store_true", help="show hints and the wrong line")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    """`pytest hw1.ipynb` checks that file. pytest itself would look for tests in it."""
+    for i, path in enumerate(Path(argument).absolute() for argument in config.args):
+        tests = next(path.parent.glob("test_*.py"), None)
+        if tests and path.suffix in (".py", ".ipynb") and not path.name.startswith("test_"):
+            config.args[i], config.stash[NAMED_FILE] = str(tests), path
 
 
 @pytest.fixture(scope="module")
@@ -37,8 +50,6 @@ def marked(request: pytest.FixtureRequest) -> Marked:
     """Marks the selected exercises together, in one child process."""
     with Sandbox() as sandbox:
         # Imported here, so that NumPy loads while the sandbox starts.
-        from dataclasses import replace
-
         from autograder import selfcheck, terminal
         from autograder.homework import Homework
 
@@ -47,26 +58,26 @@ def marked(request: pytest.FixtureRequest) -> Marked:
         selected = [item.name.removeprefix("test_") for item in request.session.items]
         only = [name for name in homework.key.exercises if name in selected]
         hint = bool(request.config.getoption("--hint", False))
-        result, path = selfcheck.check(folder, homework, sandbox, only=only, hint=hint)
+        work = request.config.stash.get(NAMED_FILE, folder)
+        result, path = selfcheck.check(work, homework, sandbox, only=only, hint=hint)
     wording, how_to_hint = homework.wording(), None if hint else "pytest --hint"
 
-    def report(names: list[str]) -> tuple[str, str]:
+    def report(names: list[str]) -> str:
         shown = replace(result, exercises={n: v for n, v in result.exercises.items() if n in names})
-        parts = [selfcheck.heading(path, wording)] if path else []
-        parts.append(terminal.report(shown, wording, how_to_hint))
-        return "\n\n".join(parts), terminal.closing_line(
-            result, wording, len(homework.key.exercises)
-        )
+        heading = [selfcheck.heading(path, wording)] if path else []
+        return "\n\n".join([*heading, terminal.report(shown, wording, how_to_hint)])
 
     failed = [name for name in only if result.problem or result.exercises[name].status != "passed"]
-    request.config.stash[MARKED] = Marked({name: report([name])[0] for name in failed}, report)
-    return request.config.stash[MARKED]
+    closing_line = terminal.closing_line(result, wording, len(homework.key.exercises))
+    made = Marked({name: report([name]) for name in failed}, report, closing_line)
+    request.config.stash.setdefault(MARKED, []).append(made)
+    return made
 
 
 @pytest.fixture
-def check(marked: Marked, request: pytest.FixtureRequest) -> Callable[[str], None]:
+def check(marked: Marked) -> Callable[[str], None]:
     def check_exercise(name: str) -> None:
-        request.config.stash.setdefault(RUN, []).append(name)
+        marked.run.append(name)
         if name in marked.failures:
             pytest.fail(marked.failures[name], pytrace=False)
 
@@ -76,15 +87,21 @@ def check(marked: Marked, request: pytest.FixtureRequest) -> Callable[[str], Non
 def pytest_terminal_summary(
     terminalreporter: "pytest.TerminalReporter", config: pytest.Config
 ) -> None:
-    if MARKED in config.stash:
+    for made in _take(config, MARKED):
         from autograder.terminal import survive_any_console
 
         survive_any_console()
-        text, config.stash[CLOSING_LINE] = config.stash[MARKED].report(config.stash.get(RUN, []))
-        terminalreporter.write_line(f"\n{text}\n")
+        terminalreporter.write_line(f"\n{made.report(made.run)}\n")
+        config.stash.setdefault(REPORTED, []).append(made)
 
 
 def pytest_unconfigure(config: pytest.Config) -> None:
     # Only here does a line come after pytest's own count.
-    if CLOSING_LINE in config.stash:
-        config.get_terminal_writer().line(config.stash[CLOSING_LINE])
+    for made in _take(config, REPORTED):
+        config.get_terminal_writer().line(made.closing_line)
+
+
+def _take(config: pytest.Config, key: pytest.StashKey[list[Marked]]) -> list[Marked]:
+    """Once only: each homework's conftest.py has these same hooks."""
+    taken, config.stash[key] = config.stash.get(key, []), []
+    return taken

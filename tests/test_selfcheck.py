@@ -57,6 +57,24 @@ def test_k_selects_and_x_stops(handout):
     assert "1 failed, 3 passed" in stopped and "featureNormalize" not in stopped
 
 
+def test_pytest_checks_the_file_that_it_is_given(handout):
+    folder = handout()
+    save(folder / "hw1.ipynb", notebook())
+    save(folder / "hw1.py", script(gradientDescent=SEQUENTIAL))
+
+    assert "Checking hw1.ipynb" in run("pytest", "hw1.ipynb", cwd=folder).stdout
+    assert "at the same time" in run("pytest", "hw1.py", cwd=folder, status=1).stdout
+
+
+def test_pytest_in_the_folder_above_checks_both_homeworks(handout, tmp_path):
+    for name in "hw1", "hw2":
+        save(handout(name) / f"{name}.py", script(name))
+
+    printed = run("pytest", cwd=tmp_path).stdout
+
+    assert [printed.count(words) for words in ("Checking hw", "7 of 7", "9 of 9")] == [2, 1, 1]
+
+
 @pytest.mark.parametrize("command", [["pytest", "--hint"], ["autograder", "check", "--hint"]])
 def test_a_chinese_handout_needs_no_flag_and_survives_any_console(handout, command):
     folder = handout(language="zh")
