@@ -127,7 +127,7 @@ def _misplaced(key: ExerciseKey, outcomes: Sequence[Outcome], complete: bool) ->
     """Values in the wrong order, or too few or too many of them."""
     asked = phrase("detail.returns", names=", ".join(key.returns))
     wrong_return = Finding("wrong-return", [asked])
-    for answers in _arrangements(outcomes, key.judged):
+    for answers in _arrangements(outcomes, key):
         ids = key.look_up(answers)
         # One entry of a wrong list of numbers may look like a mistake of its own.
         if ids is not None and not (ids and len(key.returns) == 1):
@@ -146,10 +146,10 @@ def _misplaced(key: ExerciseKey, outcomes: Sequence[Outcome], complete: bool) ->
     return Diagnosis([wrong_return], earns=all_right)
 
 
-def _arrangements(outcomes: Sequence[Outcome], count: int) -> Iterator[list[Answer]]:
-    if count == 1:
+def _arrangements(outcomes: Sequence[Outcome], key: ExerciseKey) -> Iterator[list[Answer]]:
+    if key.judged == 1 < len(key.returns):  # theta, without its history
         yield [(outcome.value,) for outcome in outcomes]
-    for order in permutations(range(min(len(o.value.parts) for o in outcomes)), count):
+    for order in permutations(range(min(len(o.value.parts) for o in outcomes)), key.judged):
         yield [tuple(outcome.value.parts[i] for i in order) for outcome in outcomes]
 
 

@@ -26,6 +26,7 @@ EXPLANATIONS = {
     r"^(ModuleNotFound|Import)Error": "import",
     r"^(Permission|FileNotFound)Error": "file",
     r"^RecursionError": "recursion",
+    r"Singular matrix": "singular",
 }
 UNSPOKEN = {"InputCalled", "SystemExit", "timeout", "out-of-memory", "crash"}
 # Chinese keyboards type these too, and Unicode gives them no ASCII twin.
@@ -33,7 +34,9 @@ ASCII_TWINS = str.maketrans("。、“”‘’【】《》", ".,\"\"''[]<>")
 
 
 def explain_error(error: Error) -> list[Phrase]:
-    said = f"{error.type}: {error.text}".removesuffix(": ")
+    # Python counts these lines from the start of the function, not of the file.
+    text = re.sub(r" \(detected at line \d+\)| on line \d+$", "", error.text)
+    said = f"{error.type}: {text}".removesuffix(": ")
     details = [] if error.type in UNSPOKEN else [phrase("detail.python-says", error=said)]
     if found := re.search(r"invalid .*character.*U\+([0-9A-F]{4})\b", error.text):
         typed = chr(int(found[1], 16))

@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from autograder import probes
-from autograder.diagnosis import Diagnosis, diagnose, example, is_finite, is_right
+from autograder.diagnosis import diagnose, example, is_finite, is_right
 from autograder.errors import explain_error
 from autograder.key import ExerciseKey, Key
+from autograder.probes import Probe
 from autograder.result import Finding, Location, Result, Sketch, Verdict
 from autograder.sandbox.call import Error, Outcome
 from autograder.sandbox.process import Sandbox, SandboxFailure
@@ -21,7 +21,6 @@ from autograder.wording import Phrase, phrase
 
 # For one call. Grading allows more, so that a pass in the self-check is a pass for the instructor.
 CHECK_SECONDS, GRADING_SECONDS = 2.0, 4.0
-USUAL_NAMES = {"m", "n", "x", "N"}
 
 Run = Callable[[Sequence[Trial]], list[list[Outcome]]]
 
@@ -130,9 +129,8 @@ class _Marker:
     def _judge(self, key: ExerciseKey, code: Code, outcomes: list[Outcome]) -> Verdict:
         graded = outcomes[: len(key.cases)]
         found = diagnose(key, graded)
-        if not found.earns:
-            with suppress(RecursionError):  # too deeply nested to rewrite
-                found = self._probe(key, code, found)
+        with suppress(RecursionError):  # too deeply nested to rewrite
+            found = Probe(self.key, key, code, self.runner).closer_look(found)
         findings = list(found.findings)
         if found.error:
             details = [*findings[0].details, *explain_error(found.error)]
@@ -157,38 +155,6 @@ class _Marker:
             printed=shown.printed,
             defined_at=block.location(1) if block else None,
         )
-
-    def _probe(self, key: ExerciseKey, code: Code, found: Diagnosis) -> Diagnosis:
-        """Look for causes that outputs alone cannot show: outside variables and fixed sizes."""
-        if not found.is_only("unrecognised", "exception", "wrong-shape", "hard-coded-size"):
-            return found
-        block = code.definition(key.name)
-        function = probes.function_in(block)
-
-        def tried(texts: Sequence[str]) -> list[Diagnosis]:
-            trials = [Trial(code.replacing(block, t), key.name, key.cases) for t in texts if block]
-            return [diagnose(key, outcomes) for outcomes in self.runner.run(trials)]
-
-        suspects = USUAL_NAMES.union(*(other.parameters for other in self.key.exercises.values()))
-        if variables := code.outside_variables(key.name, suspects):
-            finding = Finding("uses-global", [phrase("detail.global", names=", ".join(variables))])
-            if block and function and (line := probes.first_use(function, variables)):
-                finding = replace(finding, location=block.location(line))
-                (rest,) = tried([probes.with_own_arguments(function, variables, key.parameters)])
-                if rest.earns:
-                    return Diagnosis([finding, *rest.findings], True, found.case)
-            return Diagnosis([finding], False, found.case)
-
-        any_columns = len({shape[1:] for shape in key.shapes}) > 1
-        sizes = list(probes.with_counted_sizes(function, columns=any_columns)) if function else []
-        for (size, what, _), rest in zip(sizes, tried([s[2] for s in sizes]), strict=True):
-            if rest.passed:
-                finding = Finding("hard-coded-size", [phrase(f"detail.only-{what}", size=size)])
-                return Diagnosis([finding], True, found.case)
-        if function and found.is_only("unrecognised") and (idle := probes.unused_names(function)):
-            details = [*found.findings[0].details, phrase("detail.unused", names=", ".join(idle))]
-            return replace(found, findings=[Finding("unrecognised", details)])
-        return replace(found, earns=found.is_only("hard-coded-size"))
 
     def _locate(self, error: Error) -> Location | None:
         if block := self.runner.blocks.get(error.file):

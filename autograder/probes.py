@@ -1,78 +1,100 @@
-"""Rewrites of a student's function that test a suspicion: if one passes, it was right."""
+"""Look for causes that outputs alone cannot show: outside variables and fixed sizes."""
 
 import ast
-import copy
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from autograder.submission.blocks import UNPARSABLE, Block, parse
+from autograder import rewrites
+from autograder.diagnosis import Diagnosis, diagnose
+from autograder.key import ExerciseKey, Key
+from autograder.result import Finding
+from autograder.sandbox.trials import Runner, Trial
+from autograder.submission.blocks import Block
+from autograder.submission.code import Code
+from autograder.wording import Phrase, phrase
 
-MOST_SIZES = 4
+USUAL_NAMES = {"m", "n", "x", "N"}
+VAGUE = ("unrecognised", "exception", "wrong-shape", "hard-coded-size")
 
 
-def function_in(block: Block | None) -> ast.FunctionDef | None:
-    try:
-        node = parse(block.text).body[0] if block else None
-    except UNPARSABLE:
+@dataclass
+class Probe:
+    whole_key: Key
+    key: ExerciseKey
+    code: Code
+    runner: Runner
+
+    @cached_property
+    def block(self) -> Block | None:
+        return self.code.definition(self.key.name)
+
+    @cached_property
+    def function(self) -> ast.FunctionDef | None:
+        return rewrites.function_in(self.block)
+
+    def closer_look(self, found: Diagnosis) -> Diagnosis:
+        if not found.is_only("wrong-history", *VAGUE):
+            return found
+        suspects = USUAL_NAMES.union(*(e.parameters for e in self.whole_key.exercises.values()))
+        variables = self.code.outside_variables(self.key.name, suspects)
+        if found.is_only("wrong-history"):  # perhaps one list that every call adds to
+            return _adding(found, "detail.global", variables)
+        if cause := self._stand_in(found) or self._outside(found, variables) or self._size(found):
+            return cause
+        if self.function and found.is_only("unrecognised"):
+            return _adding(found, "detail.unused", rewrites.unused_names(self.function))
+        return replace(found, earns=found.is_only("hard-coded-size"))
+
+    def _stand_in(self, found: Diagnosis) -> Diagnosis | None:
+        """Something from outside, under any name, that is used in place of an argument."""
+        if not (self.block and self.function):
+            return None
+        outside = self.code.outside_variables(self.key.name, self.block.reads)
+        tries = list(rewrites.with_idle_argument(self.function, outside))
+        for (name, _), rest in zip(tries, self._tried([t[1] for t in tries]), strict=True):
+            if rest.earns:
+                return Diagnosis([self._uses([name]), *rest.findings], True, found.case)
         return None
-    return node if isinstance(node, ast.FunctionDef) and node.args.args else None
+
+    def _outside(self, found: Diagnosis, variables: Sequence[str]) -> Diagnosis | None:
+        if not variables:
+            return None
+        finding = self._uses(variables)
+        if self.function and finding.location:
+            mended = rewrites.with_own_arguments(self.function, variables, self.key.parameters)
+            (rest,) = self._tried([mended])
+            if rest.earns:
+                return Diagnosis([finding, *rest.findings], True, found.case)
+        return Diagnosis([finding], False, found.case)
+
+    def _size(self, found: Diagnosis) -> Diagnosis | None:
+        if not self.function:
+            return None
+        any_columns = len({shape[1:] for shape in self.key.shapes}) > 1
+        tries = list(rewrites.with_counted_sizes(self.function, columns=any_columns))
+        for (size, what, _), rest in zip(tries, self._tried([t[2] for t in tries]), strict=True):
+            if rest.passed:
+                finding = Finding("hard-coded-size", [phrase(f"detail.only-{what}", size=size)])
+                return Diagnosis([finding], True, found.case)
+        return None
+
+    def _uses(self, variables: Sequence[str]) -> Finding:
+        line = self.function and rewrites.first_use(self.function, variables)
+        location = self.block.location(line) if self.block and line else None
+        return Finding("uses-global", [_naming("detail.global", variables)], location)
+
+    def _tried(self, texts: Sequence[str]) -> list[Diagnosis]:
+        codes = [self.code.replacing(self.block, text) for text in texts if self.block]
+        trials = [Trial(code, self.key.name, self.key.cases) for code in codes]
+        return [diagnose(self.key, outcomes) for outcomes in self.runner.run(trials)]
 
 
-def with_counted_sizes(
-    function: ast.FunctionDef, *, columns: bool
-) -> Iterator[tuple[int, str, str]]:
-    """With a number such as 97 replaced by a size of the input: (size, what it counts, code)."""
-    first = function.args.args[0].arg
-    numbers = [
-        int(node.value)
-        for node in ast.walk(function)
-        if isinstance(node, ast.Constant)
-        and isinstance(node.value, int | float)
-        and 3 <= node.value < 1e9
-        and node.value == int(node.value)
-    ]
-    for number in list(dict.fromkeys(numbers))[:MOST_SIZES]:
-        yield number, "rows", _substitute(function, {number: f"len({first})"})
-        if columns:
-            yield number, "columns", _substitute(function, {number: f"{first}.shape[1]"})
-        if number % 2 == 0:
-            yield number // 2, "rows", _substitute(function, {number: f"2 * len({first})"})
+def _naming(entry: str, names: Sequence[str]) -> Phrase:
+    return phrase(entry, names=", ".join(names))
 
 
-def with_own_arguments(
-    function: ast.FunctionDef, variables: Sequence[str], parameters: Sequence[str]
-) -> str:
-    """With each outside variable replaced by the argument of that name, or else by m."""
-    own = dict(zip(parameters, (argument.arg for argument in function.args.args), strict=False))
-    own["x"] = f"{function.args.args[0].arg}[:, -1]"
-    rows = f"len({function.args.args[0].arg})"
-    return _substitute(function, {name: own.get(name, rows) for name in variables})
-
-
-def first_use(function: ast.FunctionDef, names: Sequence[str]) -> int | None:
-    used = (n.lineno for n in ast.walk(function) if isinstance(n, ast.Name) and n.id in names)
-    return min(used, default=None)
-
-
-def unused_names(function: ast.FunctionDef) -> list[str]:
-    """The arguments, and the results given a name of their own, that nothing reads."""
-    nodes = list(ast.walk(function))
-    read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
-    named = [argument.arg for argument in function.args.args]
-    for node in nodes:
-        match node:
-            case ast.Assign(targets=[ast.Name(id=name)]):
-                named.append(name)
-    return [name for name in dict.fromkeys(named) if name not in read and name[0] != "_"]
-
-
-def _substitute(function: ast.FunctionDef, changes: Mapping[str, str] | Mapping[int, str]) -> str:
-    table: dict[object, str] = dict(changes.items())
-
-    class Substitution(ast.NodeTransformer):
-        def visit(self, node: ast.AST) -> ast.AST:
-            match node:
-                case ast.Name(id=old, ctx=ast.Load()) | ast.Constant(value=old) if old in table:
-                    return parse(table[old]).body[0].value  # type: ignore[attr-defined,no-any-return]
-            return self.generic_visit(node)
-
-    return ast.unparse(Substitution().visit(copy.deepcopy(function)))
+def _adding(found: Diagnosis, entry: str, names: Sequence[str]) -> Diagnosis:
+    (finding,) = found.findings
+    details = [*finding.details, _naming(entry, names)]
+    return replace(found, findings=[replace(finding, details=details)]) if names else found

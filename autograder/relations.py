@@ -24,7 +24,7 @@ def relation(
         return [phrase("relation.constant", name=name)]
     if _close(got, np.trunc(expected)) or _close(got, np.floor(expected)):
         return [phrase("relation.whole", name=name)]
-    if any(_close(got, expected.round(digits)) for digits in range(5)):
+    if any(_close(got, expected.round(digits)) for digits in range(4)):
         return [phrase("relation.rounded", name=name)]
     if factor := _factor(got, expected):
         return [phrase("relation.factor", name=name, factor=show(factor))]

@@ -61,7 +61,8 @@ NOTHING = Value(text="None")
 
 
 def close(a: float, b: float, tolerance: float) -> bool:
-    return abs(a - b) <= tolerance * (1 + abs(b))
+    # Rounding to four decimals is about as large as the tolerance, so luck would decide it.
+    return abs(a - b) <= tolerance * (1 + abs(b)) or (abs(a - b) < 5.01e-5 and a == round(a, 4))
 
 
 def value_of(thing: object, *, with_parts: bool = True) -> Value:

@@ -79,6 +79,13 @@ def recoverable():
         "star-import": with_extra(
             "from numpy import *", predict="def predict(X, t):\n    return sum(X * t, axis=1)"
         ),
+        "made-markdown": with_cells(
+            lambda cells: [c | {"cell_type": "markdown"} if c["id"] in RIGHT else c for c in cells]
+        ),
+        "counts-calls": with_extra(
+            "predict.calls = 0",
+            predict="def predict(X, t):\n    predict.calls += 1\n    return X @ t",
+        ),
         "windows": as_windows(json.dumps(notebook(), indent=1)),
     }
     module = "import numpy as np\nHALF = 0.5\n" + HELPER

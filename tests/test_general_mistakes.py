@@ -29,6 +29,10 @@ STORIES = [  # the body of computeCost, its ids, its score, and words that the m
     (f"return {J}, y", ["wrong-return"], 7, "J"),
     (f"return str({J})", ["wrong-shape"], 0, "shape"),
     ("y -= X @ theta\nreturn y @ y / 2 / len(y)", ["mutates-input"], 9, "changed y"),
+    (f"return round({J}, 4)", [], 10, ""),
+    (f"return round({J}, 3)", ["unrecognised"], 0, "has been rounded"),
+    (f"return round({J}, 2)", ["unrecognised"], 0, "has been rounded"),
+    ("return np.linalg.inv(0 * X.T @ X)", ["exception"], 0, "no inverse"),
     (f"return 3 * {J}", ["unrecognised"], 0, "3 times"),
     (f"return {COST} / len(y)", ["missing-half"], 6, "twice"),
     (f"return {COST}", ["missing-half", "missing-mean"], 3, "m times"),
@@ -70,6 +74,22 @@ def test_data_from_outside_is_named_and_a_constant_is_not(check, outside, body, 
     verdict = check(script(computeCost=code)).exercises["computeCost"]
     assert ([finding.id for finding in verdict.mistakes], verdict.score) == (ids, score)
     assert ("It uses m," in said(verdict, "computeCost")) == ("uses-global" in ids)
+
+
+@pytest.mark.parametrize(
+    ("outside", "old", "new", "ids", "words"),
+    [
+        ("iterations = 1500", "range(num_iters)", "range(iterations)", ["uses-global"], "iterat"),
+        ("rate = 0.01", "- alpha", "- rate", ["uses-global"], "It uses rate,"),
+        ("", "range(num_iters)", "range(1500)", ["unrecognised"], "never uses num_iters"),
+        ("history = []", "    history = []\n", "", ["wrong-history"], "It uses history,"),
+    ],
+)
+def test_a_descent_that_ignores_an_argument_is_told_which(check, outside, old, new, ids, words):
+    code = suite("hw1")["correct"]["gradientDescent"].replace(old, new)
+    verdict = check(script(gradientDescent=f"{outside}\n{code}")).exercises["gradientDescent"]
+    assert [finding.id for finding in verdict.mistakes] == ids
+    assert words in said(verdict, "gradientDescent")
 
 
 @pytest.mark.parametrize(

@@ -178,6 +178,10 @@ TYPED = {
         ("divides-by-batch-size", {"len(b)": "batch_size"}),
         ("first-batch-only", {"k * batch_size": "0"}),
         ("first-batch-only", {STEP: f"{STEP}; break"}),
+        (
+            "evened-batches",
+            {"[lo : lo + batch_size]": "[np.array_split(range(m), -(-m // batch_size))[k]]"},
+        ),
         ("overlapping-batches", {"k * batch_size": "k"}),
         ("one-update-per-epoch", {f"    {STEP}": STEP}),
         ("whole-set-each-batch", {"[lo : lo + batch_size]": ""}),

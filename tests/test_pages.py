@@ -48,7 +48,7 @@ def graded(course, hand_in, grade):
 
 def test_the_report_leads_to_each_students_feedback(graded, page):
     page.goto((graded / "reports/hw1.html").as_uri())
-    for words in "3 of 4 submissions marked", "is a PDF file", "2 of 3 students", "<img src=x>":
+    for words in "3 of 4 submissions marked", "in PDF format", "2 of 3 students", "<img src=x>":
         expect(page.locator("body")).to_contain_text(words)
 
     page.get_by_role("link", name="ada").first.click()

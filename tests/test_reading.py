@@ -43,6 +43,11 @@ BROKEN = {
     "half lost indent": ("def computeCost(X, y, theta):\n    m = 1\nJ = 1\n    return J\n", 4),
     "stray space": (" def computeCost(X, y, theta):\n    return 1\n", 1),
     "tab and spaces": ("def computeCost(X, y, theta):\n    m = 1\n\treturn m\n", 3),
+    "merge conflict": (
+        "def computeCost(X, y, theta):\n    m = 1\n"
+        "<<<<<<< HEAD\n    J = 1\n=======\n    J = 2\n>>>>>>> main\n    return J\n",
+        3,
+    ),
     "full-width": ("def computeCost（X, y, theta):\n    return 1\n", 1),
 }
 
@@ -84,6 +89,11 @@ def test_the_last_real_definition_counts(check):
     assert (
         check(with_extra(RIGHT["predict"], predict=wrong)).exercises["predict"].status == "passed"
     )
+
+
+def test_an_old_version_kept_as_markdown_does_not_count(check):
+    old = {"cell_type": "markdown", "source": with_mistakes("predict", "missing-intercept")}
+    assert check(with_cells(lambda cells: [*cells, old])).passed
 
 
 def test_an_old_version_inside_a_string_stays_there_when_the_file_is_broken(check):

@@ -23,7 +23,7 @@ Kind = Literal["function", "stub", "import", "constant", "variable", "broken"]
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 STATEMENT_START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]| def ")
 DEFINITION = re.compile(r"^[ \t\u3000\xa0]*(?:def|class)\s+(\w+)|\A(\w+)\s*=", re.M)
-RETURN = re.compile(r"^\s*return\b", re.M)
+REST = re.compile(r"^\s*return\b|\A<{7} ", re.M)
 MAGIC = re.compile(r"^([ \t]*)(?:%time[ \t]+|(?P<whole>%[%a-zA-Z].*|![^=].*|[\w.]+\?\??$))", re.M)
 LONGEST_STATEMENT = 100  # in unindented lines: how far to look for the end of a string or bracket
 MOST_SEARCHES = 30  # that find no end, so that a file of open brackets is still read quickly
@@ -119,8 +119,8 @@ def _salvage(lines: list[str]) -> list[Block]:
 
 
 def _cut_short(blocks: list[Block], text: str) -> bool:
-    """Whether this is the rest of the function before it, set loose by a lost indent."""
-    is_rest = RETURN.search(text) and not re.search(r"^\s*(def|class)\b", text, re.M | re.I)
+    """Whether this is the rest of the function before it, set loose by a lost indent or git."""
+    is_rest = REST.search(text) and not re.search(r"^\s*(def|class)\b", text, re.M | re.I)
     last = next((b for b in reversed(blocks[-20:]) if b.kind in ("function", "stub")), None)
     return bool(is_rest and last and not re.search(r"^\s*return\b.*\Z", last.text, re.M))
 

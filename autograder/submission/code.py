@@ -71,7 +71,14 @@ class Code:
 
     def needed(self, name: str) -> list[Block]:
         """What to run to define a function: imports first, since cells may have been reordered."""
-        wanted = {id(b) for other in self.names_needed(name) for b in self.definitions(other)}
+        names = self.names_needed(name)
+        wanted = {id(block) for other in names for block in self.definitions(other)}
+        wanted |= {  # such as `computeCost.calls = 0`
+            id(block)
+            for other in names
+            for block in self._binders.get(other, [])
+            if block.text.startswith(f"{other}.") and block.reads == {other}
+        }
         blocks = [block for block in self.blocks if id(block) in wanted or "*" in block.binds]
         return sorted(blocks, key=lambda block: block.kind != "import")
 

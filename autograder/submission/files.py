@@ -149,18 +149,20 @@ Parts = tuple[list[tuple[int | None, str]], list[Prose]]
 
 def _notebook(content: bytes, path: Path) -> Parts:
     cells: list[tuple[int | None, str]] = []
-    prose = []
+    strays, prose = [], []
     try:
         for number, cell in enumerate(json.loads(content)["cells"], 1):
             text = _tidy("".join(cell.get("source") or ""))
             if cell.get("cell_type") != "code":
                 prose.append(Prose(text, _grade_id(cell)))
+                if re.match(r"def \w+\(", text):  # one key turns a code cell into Markdown
+                    strays.append((number, text))
             elif not OTHER_LANGUAGE.match(text):
                 cells.append((number, text))
                 prose.append(Prose(""))  # an answer does not run on past code
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise _because("damaged", path) from error
-    return cells, prose
+    return [*strays, *cells], prose  # first, so that a definition in a code cell wins
 
 
 def _grade_id(cell: Json) -> str:

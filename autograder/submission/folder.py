@@ -15,6 +15,8 @@ from autograder.submission.files import (
 from autograder.values import printable
 from autograder.wording import Phrase, phrase
 
+HANDOUT_SUFFIXES = (*WORK_SUFFIXES, ".md", ".csv", ".ini")
+
 
 @dataclass(frozen=True)
 class Survey:
@@ -30,7 +32,8 @@ class Survey:
         if self.unreadable:
             return next(iter(self.unreadable.values()))
         if self.untouched:
-            return None
+            other = next((p for p in self.others if p.suffix.lower() not in HANDOUT_SUFFIXES), None)
+            return phrase("problem.beside-stubs", file=printable(other.name)) if other else None
         if names := ", ".join(path.name for path in self.others[:5]):
             return phrase("problem.no-functions", file=printable(names))
         return phrase("problem.no-files")

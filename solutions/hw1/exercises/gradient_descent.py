@@ -26,6 +26,8 @@ def draw(rng: Generator) -> Iterator[Arguments]:
     # A few steps only: once descent has converged, a wrong scale or count no longer shows.
     for m, steps in (3, 2), (4, 5), (9, 3):
         yield *problem(rng, m), float(numbers(rng, 0.03, 0.2)), steps
+    # So slow that a loop of a fixed 1,500 steps is not taken for the closed form.
+    yield *problem(rng, 5), float(numbers(rng, 1, 2)) / 1000, 4
 
 
 def one_at_a_time(

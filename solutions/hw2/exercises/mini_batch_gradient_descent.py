@@ -28,7 +28,7 @@ def miniBatchGradientDescent(
 
 def draw(rng: Generator) -> Iterator[Arguments]:
     # Batches of one row, of all rows, with a short last one, and larger than the whole set.
-    for m, n, batch_size, epochs in (3, 2, 1, 4), (4, 1, 4, 3), (11, 3, 3, 2), (5, 2, 7, 1):
+    for m, n, batch_size, epochs in (3, 2, 1, 4), (4, 1, 4, 3), (12, 3, 5, 2), (5, 2, 7, 1):
         yield *problem(rng, m, n), float(numbers(rng, 0.03, 0.1)), batch_size, epochs
 
 
@@ -49,6 +49,7 @@ def dividing_by(id: str, divisor: str) -> Change:
 
 
 STARTS, BATCH = "range(0, len(y), batch_size)", "slice(i, i + batch_size)"
+EVENED = "np.array_split(np.arange(len(y)), -(-len(y) // batch_size))"
 
 
 def batches(id: str, starts: str = STARTS, batch: str = BATCH, *, rare: bool = False) -> Change:
@@ -67,7 +68,11 @@ EXERCISE = Exercise(
     solution=miniBatchGradientDescent,
     returns=["theta", "J_history"],
     history=True,
-    examples=[(X, table(1, 2, 3), table(0, 0), 0.1, 2, 1), (*EXAMPLE, 0.1, 2, 2)],
+    examples=[
+        (X, table(1, 2, 3), table(0, 0), 0.1, 2, 1),
+        (*EXAMPLE, 0.1, 2, 2),
+        (table(*X, [1, 4]), table(1, 2, 3, 4), table(0, 0), 0.1, 3, 1),
+    ],
     draw=draw,
     trail=[(X, table(1, 2, 3), table(2, -1), 0.05, 2, epochs) for epochs in range(1, 9)],
     styles=gradient_descent.HISTORY_STYLES,
@@ -80,6 +85,7 @@ EXERCISE = Exercise(
         batches(
             "drops-last-batch", "range(0, max(len(y) - batch_size + 1, 1), batch_size)", rare=True
         ),
+        batches("evened-batches", EVENED, "i", rare=True),
         batches("first-batch-only", batch="slice(batch_size)"),
         batches("first-batch-only", "[0]"),
         batches("overlapping-batches", "range(len(y))", rare=True),
