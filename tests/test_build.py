@@ -7,7 +7,8 @@ import pytest
 from autograder.authoring import handout
 from autograder.authoring.assignment import load_assignment
 from autograder.authoring.keys import make_key, same_key
-from tests.students import ROOT, edit, notebook, script, with_mistakes
+from autograder.key import load_key
+from tests.students import ROOT, edit, notebook, run, script, with_mistakes
 
 CUBED = "def computeCost(X, y, theta):\n    return ((X @ theta - y) ** 3).mean() / 2\n"
 
@@ -59,6 +60,39 @@ def test_a_corrected_key_regrades_and_keeps_manual_marks(course, linreg, grade, 
     assert "Untidy." in (course / "feedback/ada/hw1/hw1.html").read_text(encoding="utf-8")
 
 
+def test_a_manual_mark_above_the_new_points_waits(course, grade, hand_in, gradebook):
+    hand_in("ada", notebook())
+    grade()
+    with gradebook() as book:
+        book.find_grade("check-predict", "hw1", "hw1", "ada").manual_score = 9
+        book.db.commit()
+    edit(course / "solutions/hw1/points.toml", "predict = 10", "predict = 5")
+
+    ada = grade()["ada"]
+
+    assert ada["total"] is None
+    assert ada["attention"] == ["predict was given 9 by hand, and now has only 5 points."]
+
+
+def test_nbgrader_releases_the_points_as_they_are_now(course, gradebook):
+    edit(course / "solutions/hw1/points.toml", "predict = 10", "predict = 25")
+    run("nbgrader", "generate_assignment", "hw1", "--force", cwd=course)
+
+    with gradebook() as book:
+        assert book.find_assignment("hw1").max_score == 85
+    assert load_key(course / "release/hw1/hw1.key.json").max_score == 85
+
+
+def test_an_edit_to_the_generated_source_is_kept_and_a_mere_run_is_not(course, linreg):
+    edit(course / "source/hw1/hw1.ipynb", "Exercise 1", "My own exercise")
+    edit(course / "source/hw2/hw2.ipynb", '"execution_count": null', '"execution_count": 1')
+
+    printed = linreg("build")
+
+    (kept,) = course.glob("private/*.ipynb")
+    assert kept.name in printed and "My own exercise" in kept.read_text()
+
+
 @pytest.mark.parametrize(
     ("file", "old", "new", "words"),
     [
@@ -67,6 +101,7 @@ def test_a_corrected_key_regrades_and_keeps_manual_marks(course, linreg, grade, 
         ("exercises/predict.py", '"elementwise-product"', '"unworded"', "needs an entry"),
         ("exercises/predict.py", "return X @ theta", "return X @@ theta", "predict.py, line"),
         ("exercises/predict.py", "draw=draw", "draw=drew", "predict.py, line"),
+        ("exercises/predict.py", "design(rng, m)", "design(m)", "its draw raises"),
         ("points.toml", "predict = 10", "predict = -1", "should be a number"),
         ("points.toml", "predict = 10", "predict = ten", "not TOML"),
         ("points.toml", "wrong-m =", "wrong-n =", "names no known mistake"),

@@ -1,6 +1,7 @@
 """Grading day: every submission gets an outcome, and nothing that a marker did is lost."""
 
 import json
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -10,7 +11,17 @@ import psutil
 import pytest
 
 from tests import accidents
-from tests.students import homework, notebook, run, save, scoring, script, wait_until, with_mistakes
+from tests.students import (
+    edit,
+    homework,
+    notebook,
+    run,
+    save,
+    scoring,
+    script,
+    wait_until,
+    with_mistakes,
+)
 
 NO_HALF = with_mistakes("computeCost", "missing-half")
 ENDLESS = "def predict(X, theta):\n    while True:\n        try: pass\n        except: pass\n"
@@ -131,6 +142,67 @@ def test_a_second_run_grades_only_what_changed_and_keeps_the_markers_work(
         book.db.commit()
     forced = grade("--force")
     assert [forced[student]["total"] for student in ("same", "improved")] == [68, 70]
+
+
+def test_a_mark_for_an_unreadable_file_waits_when_another_replaces_it(hand_in, grade, gradebook):
+    hand_in("ada", b"%PDF-1.7 first")
+    grade()
+    with gradebook() as book:
+        for mark in book.find_submission_notebook("hw1", "hw1", "ada").grades:
+            mark.manual_score, mark.needs_manual_grade = mark.max_score / 2, False
+        book.db.commit()
+
+    assert grade("--force")["ada"]["total"] == 35
+    hand_in("ada", b"%PDF-1.7 second")
+    assert grade()["ada"]["total"] is None
+
+
+def test_stubs_beside_a_file_that_may_be_the_work_are_no_zero(hand_in, grade):
+    for student, other in ("ada", "answers.pdf"), ("bo", "hw1.rar"), ("cy", "README.md"):
+        hand_in(student, accidents.untouched(".ipynb"))
+        hand_in(student, b"\x01\x02", other)
+
+    graded = grade()
+
+    assert [line["total"] for line in graded.values()] == [None, None, 0]
+    assert "answers.pdf" in graded["ada"]["problem"]
+
+
+def test_a_penalty_follows_the_policy_unless_it_was_entered_by_hand(
+    course, hand_in, grade, gradebook
+):
+    def totals(*options):
+        return [line["total"] for line in grade(*options).values()]
+
+    policy = 'c.LateSubmissionPlugin.penalty_method = "zero"\n'
+    with (course / "nbgrader_config.py").open("a") as config:
+        config.write(policy)
+    with gradebook() as book:
+        book.update_or_create_assignment("hw1", duedate="2027-03-01 00:00:00 UTC")
+    for student in "docked", "late", "waived":
+        hand_in(student, notebook())
+        hand_in(student, "2027-03-02 00:00:00 UTC", "timestamp.txt")
+    assert totals() == [0, 0, 0]
+
+    with gradebook() as book:
+        for student, penalty in ("docked", 5), ("waived", 0):
+            book.find_submission_notebook("hw1", "hw1", student).late_submission_penalty = penalty
+        book.db.commit()
+    assert totals("--force") == [65, 0, 70]
+
+    edit(course / "nbgrader_config.py", policy, "")
+    assert totals() == [65, 70, 70]
+
+
+def test_a_student_whose_folder_is_deleted_is_listed_until_removed(course, hand_in, linreg, grade):
+    for student in "ada", "test":
+        hand_in(student, notebook())
+    grade()
+    shutil.rmtree(course / "submitted/test")
+
+    assert "no longer in submitted/: test." in linreg("grade", "hw1")
+    run("nbgrader", "db", "student", "remove", "test", "--force", cwd=course)
+    assert list(grade()) == ["ada"]
 
 
 def start_grading(course):

@@ -1,9 +1,12 @@
 """Generate a course's files: `assignments/`, nbgrader's `source/`, and the private key."""
 
+import hashlib
 import json
 import secrets
 import shutil
+import sys
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +19,7 @@ from autograder.key import load_key
 from autograder.marking import mark
 from autograder.sandbox.process import Sandbox
 from autograder.submission.files import read
+from autograder.values import Json
 from autograder.wording import Refusal
 
 
@@ -69,13 +73,44 @@ def build(assignment: Assignment) -> Build:
 def source_files(assignment: Assignment, key: bytes) -> handout.Files:
     """nbgrader clears the notebook's solutions, and copies every other file as it is."""
     language = course_language(assignment.course)
-    solved = as_notebook(lesson_cells(assignment, language, solved=True, script=False))
+    solved = json.loads(as_notebook(lesson_cells(assignment, language, solved=True, script=False)))
+    solved["metadata"]["linreg"] = {"generated": _cells_digest(solved)}
     files = handout.student_files(assignment, language, key, bundle=True)
-    return files | {f"{assignment.name}.ipynb": solved.encode()}
+    return files | {f"{assignment.name}.ipynb": json.dumps(solved, indent=1).encode()}
+
+
+def _cells_digest(notebook: Json) -> str:
+    """Running the notebook does not change it."""
+    cells = [
+        ["".join(cell["source"]), cell["metadata"].get("nbgrader", {}).get("points", 0) * 1.0]
+        for cell in notebook["cells"]
+        if cell["source"]
+    ]
+    return hashlib.sha256(json.dumps(cells).encode()).hexdigest()[:16]
+
+
+def _keep_edits(notebook: Path) -> None:
+    """In other nbgrader courses this is the file to edit, so someone will."""
+    content = notebook.read_bytes()
+    with suppress(ValueError, KeyError, TypeError):
+        found = json.loads(content)
+        if found["metadata"]["linreg"]["generated"] == _cells_digest(found):
+            return
+    name = f"{notebook.stem}-edited-{hashlib.sha256(content).hexdigest()[:6]}.ipynb"
+    copy = notebook.parents[2] / "private" / name
+    copy.parent.mkdir(mode=0o700, exist_ok=True)
+    copy.write_bytes(content)
+    print(
+        f"{notebook} is generated, so your edited copy is now private/{name}. "
+        f"Make those changes in solutions/{notebook.stem}/.",
+        file=sys.stderr,
+    )
 
 
 def write_source(course: Path, name: str, files: handout.Files) -> None:
     folder = course / "source" / name
+    if (folder / f"{name}.ipynb").exists():
+        _keep_edits(folder / f"{name}.ipynb")
     shutil.rmtree(folder / "autograder", ignore_errors=True)
     handout.write_files(files, folder)
 

@@ -81,8 +81,11 @@ def _proved_cases(
     """Draw until every single mistake differs from the solution and from every other."""
     fault = None
     for attempt in range(MOST_DRAWS):
-        drawn = exercise.draw(np.random.default_rng([seed, attempt, *exercise.name.encode()]))
-        cases = [pack(case) for case in (*examples, *drawn)]
+        rng = np.random.default_rng([seed, attempt, *exercise.name.encode()])
+        try:
+            cases = [pack(case) for case in (*examples, *exercise.draw(rng))]
+        except Exception as error:
+            raise Refusal(f"{exercise.name}: its draw raises {error!r}.") from error
         if not (fault := _fault(exercise, source, cases)):
             return cases
     raise Refusal(f"{exercise.name}: {fault}")

@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from autograder.authoring.assignment import assignment_names
@@ -11,7 +12,7 @@ from autograder.instructor import demo
 from autograder.instructor.course import Course, new_course
 from autograder.instructor.grading import grade_class
 from autograder.instructor.pages import write_feedback, write_report
-from autograder.instructor.standing import standings
+from autograder.instructor.standing import Standing, standings
 from autograder.instructor.summary import summary
 from autograder.platforms.collect import collect, unplaced
 from autograder.platforms.export import export
@@ -120,11 +121,21 @@ def _grade(
         print(json.dumps(line))
     return [
         *summary(graded, class_list, wording),
+        *_no_longer_submitted(class_list, students),
         *[f"Late on Canvas, which applies its own penalty: {len(late)}."] * bool(late),
         "",
         f"Class report  {_near(report)}",
         f"Feedback      {_near(course.folder('feedback', 'STUDENT', name) / f'{name}.html')}",
         f"Gradebook     {_near(Path(course.coursedir.db_url.removeprefix('sqlite:///')))}",
+    ]
+
+
+def _no_longer_submitted(class_list: Sequence[Standing], students: Sequence[str]) -> list[str]:
+    if not (gone := sorted({standing.student for standing in class_list} - {*students})):
+        return []
+    return [
+        f"Not graded again, because their work is no longer in submitted/: {', '.join(gone)}.",
+        "  Put it back, or remove all of a student's marks: nbgrader db student remove ID --force",
     ]
 
 

@@ -26,6 +26,7 @@ def configure(c: Config, root: Path) -> None:
         "python": f"# {wording('lesson.code-stub')}\nraise NotImplementedError()"
     }
     c.ClearSolutions.text_stub = wording("lesson.answer-stub")
+    c.GenerateAssignment.exporter_class = "autograder.instructor.exporters.AssignmentExporter"
     c.Autograde.exporter_class = "autograder.instructor.exporters.AutogradeExporter"
     c.GenerateFeedback.exporter_class = "autograder.instructor.exporters.FeedbackExporter"
     c.ExportApp.plugin_class = "autograder.platforms.nbgrader_export.CsvExport"

@@ -88,14 +88,17 @@ class Course:
 
     def make_ready(self, name: str) -> None:
         """Build first if need be, so that nobody is marked by points or a key that are outdated."""
-        built = self.root / "private" / f"{name}.built"
-        needed = private_key_path(self.root, name), self._release(name), built
+        needed = private_key_path(self.root, name), self._release(name), self._stamp(name)
         if name in assignment_names(self.root) and all(path.exists() for path in needed):
             with self.gradebook() as gradebook:
                 registered = any(a.name == name and a.notebooks for a in gradebook.assignments)
-            if registered and built.read_text() == stamp(self.root):
+            if registered and not self.is_outdated(name):
                 return
         self.rebuild([name])
+
+    def is_outdated(self, name: str) -> bool:
+        """Whether it was built, and `solutions/` or the engine has changed since."""
+        return self._stamp(name).exists() and self._stamp(name).read_text() != stamp(self.root)
 
     def rebuild(self, names: Sequence[str]) -> list[Path]:
         """Returns the files that were left alone, because someone has worked in them."""
@@ -105,11 +108,14 @@ class Course:
         kept = []
         for made in list(map(build, assignments)):
             name = made.assignment.name
-            (self.root / "private" / f"{name}.built").unlink(missing_ok=True)
+            self._stamp(name).unlink(missing_ok=True)
             kept += made.write()
             self._generate_assignment(name)
-            (self.root / "private" / f"{name}.built").write_text(stamp(self.root))
+            self._stamp(name).write_text(stamp(self.root))
         return kept
+
+    def _stamp(self, name: str) -> Path:
+        return self.root / "private" / f"{name}.built"
 
     def _release(self, name: str) -> Path:
         return self.folder("release", ".", name) / f"{name}.ipynb"

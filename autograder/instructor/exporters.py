@@ -23,6 +23,18 @@ from autograder.instructor.standing import standings
 from autograder.wording import Refusal
 
 
+class AssignmentExporter(NotebookExporter):
+    """Leaves the work to nbgrader, once `source/` has caught up with `solutions/`."""
+
+    def __init__(self, parent: Any, **options: Any) -> None:
+        super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
+        course = Course(Path(parent.coursedir.root), parent.config, parent.coursedir)
+        for name in filter(course.is_outdated, assignment_names(course.root)):
+            if fnmatch(name, parent.coursedir.assignment_id):
+                with course.locked():
+                    _make_ready(parent, course, name)
+
+
 class AutogradeExporter(NotebookExporter):
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
@@ -68,16 +80,20 @@ def _take_over(converter: Any, step: str) -> Iterator[tuple[Course, str, list[st
         if not students:
             continue
         with course.locked():
-            try:
-                course.make_ready(name)
-            except Refusal as refusal:
-                _fail(converter, str(refusal))
+            _make_ready(converter, course, name)
             converter.run_pre_convert_hook()
             yield course, name, students
             if asked.groupshared:
                 for student in students:
                     converter.set_permissions(name, student)
             converter.run_post_convert_hook()
+
+
+def _make_ready(converter: Any, course: Course, name: str) -> None:
+    try:
+        course.make_ready(name)
+    except Refusal as refusal:
+        _fail(converter, str(refusal))
 
 
 def _fail(converter: Any, message: str) -> None:

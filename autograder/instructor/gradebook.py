@@ -69,9 +69,14 @@ def save_marks(
         submission = rows.put(SubmittedAssignment, identity, timestamp=stamp)
         identity = {"assignment_id": submission["id"], "notebook_id": notebook.id}
         # A marker's own flag stays. One that was raised for an unreadable file goes with it.
-        flagged = rows.old(SubmittedNotebook, identity).get("flagged", False)
+        before = rows.old(SubmittedNotebook, identity)
+        flagged = before.get("flagged", False)
         flagged = bool(problem or (flagged and not (previous and previous.result.problem)))
-        page = rows.put(SubmittedNotebook, identity, flagged=flagged, late_submission_penalty=None)
+        # Without the record, a penalty from a policy could not be told from one entered by hand.
+        penalty = before.get("late_submission_penalty") if previous else None
+        page = rows.put(
+            SubmittedNotebook, identity, flagged=flagged, late_submission_penalty=penalty
+        )
 
         for name, grade_id in grade_ids(key).items():
             work = record.work.get(name, "")
@@ -84,14 +89,23 @@ def save_marks(
             marked = old.get("manual_score") is not None
             touched = marked or old.get("extra_credit") or comment.get("manual_comment")
             unresolved = previous and name in previous.changed and old.get("needs_manual_grade")
-            if touched and (unresolved or not previous or previous.work.get(name, "") != work):
+            if touched and (unresolved or _has_changed(name, record, previous)):
                 changed.append(name)
             score = _automatic_score(record, key, name)
             waits = name in changed or (score is None and not marked)
             rows.put(Grade, grade_row, auto_score=score, needs_manual_grade=waits)
-        saved[student] = replace(record, changed=changed)
+        penalties = previous.penalties if previous else ()
+        saved[student] = replace(record, changed=changed, penalties=penalties)
     rows.commit()
     return saved
+
+
+def _has_changed(name: str, record: Record, previous: Record | None) -> bool:
+    if not previous:
+        return True
+    if record.result.problem:  # the answers are not known, so any other file may hold other ones
+        return previous.fingerprint != record.fingerprint
+    return previous.work.get(name, "") != record.work.get(name, "")
 
 
 def _automatic_score(record: Record, key: Key, name: str) -> float | None:

@@ -20,6 +20,7 @@ class Record:
     fingerprint: str  # of the submitted files
     timestamp: str | None  # ISO, in UTC
     changed: Sequence[str] = ()  # answers that have changed since someone marked or commented
+    penalties: Sequence[float] = ()  # that a late policy has given; any other was entered by hand
     format: int = FORMAT
 
 

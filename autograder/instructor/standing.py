@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from typing import Any
 
 from nbgrader.api import BaseCell, Comment, Grade, Student, SubmittedAssignment, SubmittedNotebook
@@ -11,7 +12,7 @@ from sqlalchemy import select, update
 
 from autograder.instructor.course import Course
 from autograder.instructor.gradebook import grade_ids
-from autograder.instructor.record import Record, load_record
+from autograder.instructor.record import Record, load_record, save_record
 from autograder.key import Key
 from autograder.wording import Wording
 
@@ -26,7 +27,7 @@ class Mark:
     score: float | None  # with any manual mark and extra credit; None while nobody has given one
     max_score: float
     by_hand: bool
-    outdated: bool  # the answer has changed since it was marked, and nobody has looked again
+    doubt: str  # why a manual mark cannot count until someone has looked again, or ""
     comment: str
 
 
@@ -47,7 +48,7 @@ class Standing:
     @property
     def waiting(self) -> list[str]:
         """The answers that need a marker."""
-        return [name for name, mark in self.marks.items() if mark.score is None or mark.outdated]
+        return [name for name, mark in self.marks.items() if mark.score is None or mark.doubt]
 
     @property
     def total(self) -> float | None:
@@ -64,8 +65,8 @@ class Standing:
         reasons = [wording.say(result.problem)] if result.problem and self.waiting else []
         reasons += map(wording.say, result.warnings)
         for name, mark in self.marks.items():
-            if mark.outdated:
-                reasons.append(f"{name} has changed since it was marked by hand.")
+            if mark.doubt:
+                reasons.append(f"{name} {mark.doubt}.")
             elif name in result.exercises and not mark.by_hand:
                 ids = [finding.id for finding in result.exercises[name].mistakes]
                 reasons += [f"{name}: {id}" for id in ids if id in WORTH_A_LOOK]
@@ -89,38 +90,43 @@ def standings(
         comments = _by_page(gradebook, notebook, Comment)
         for row in gradebook.db.execute(_submissions(notebook)).all():
             student = row.student_id
-            record = (records or {}).get(student)
-            if not (record := record or load_record(course.folder("autograded", student, name))):
+            folder = course.folder("autograded", student, name)
+            if not (record := (records or {}).get(student) or load_record(folder)):
                 continue
             marks = {
                 id: _mark(key, record, id, grades[row.id][cell], comments[row.id][id])
                 for id, cell in grade_ids(key).items()
             }
-            late = 0.0
-            if due and row.timestamp:
-                late = max(
-                    (
-                        row.timestamp - (due + row.extension if row.extension else due)
-                    ).total_seconds(),
-                    0,
-                )
             full_name = " ".join(filter(None, [row.first_name, row.last_name]))
-            standing = Standing(student, full_name, record, marks, late, 0)
+            standing = Standing(student, full_name, record, marks, _seconds_late(row, due), 0)
 
-            # Set anew each time, so that it follows an extension or a manual mark. Where no
-            # policy speaks, a penalty that was entered by hand stays.
-            penalty = None if due and not late else row.late_submission_penalty
-            if late:
-                policy = late_policy.plugin_inst.late_submission_penalty
-                if (asked := policy(student, standing.earned, late)) is not None:
-                    penalty = min(max(asked, 0), standing.earned)
+            # Set anew each time, so that it follows an extension, a manual mark or a new policy.
+            penalty = row.late_submission_penalty
+            if penalty is None or penalty in record.penalties:
+                penalty = _penalty(late_policy.plugin_inst, standing)
             if penalty != row.late_submission_penalty:
                 penalties.append({"id": row.id, "late_submission_penalty": penalty})
+                if penalty and penalty not in record.penalties:
+                    save_record(replace(record, penalties=[*record.penalties, penalty]), folder)
             found.append(replace(standing, penalty=penalty or 0))
         if penalties:
             gradebook.db.execute(update(SubmittedNotebook), penalties)
             gradebook.db.commit()
     return sorted(found, key=lambda standing: standing.student)
+
+
+def _seconds_late(row: Any, due: datetime | None) -> float:
+    if not (due and row.timestamp):
+        return 0
+    late: timedelta = row.timestamp - due - (row.extension or timedelta())
+    return max(late.total_seconds(), 0)
+
+
+def _penalty(policy: Any, standing: Standing) -> float | None:
+    if not standing.seconds_late:
+        return None
+    asked = policy.late_submission_penalty(standing.student, standing.earned, standing.seconds_late)
+    return min(max(asked or 0, 0), standing.earned) or None
 
 
 def _submissions(notebook: Any) -> Any:
@@ -147,10 +153,11 @@ def _by_page(gradebook: Any, notebook: Any, table: Any) -> dict[str, dict[str, A
 def _mark(key: Key, record: Record, name: str, grade: Any, comment: Any) -> Mark:
     by_hand = grade.manual_score is not None
     score = grade.manual_score if by_hand else grade.auto_score
-    return Mark(
-        None if score is None else score + (grade.extra_credit or 0),
-        key.questions[name] if name in key.questions else key.exercises[name].points,
-        by_hand,
-        name in record.changed and grade.needs_manual_grade,
-        comment.manual_comment or "",
-    )
+    most = key.questions[name] if name in key.questions else key.exercises[name].points
+    doubt = ""
+    if name in record.changed and grade.needs_manual_grade:
+        doubt = "has changed since it was marked by hand"
+    elif by_hand and score > most:
+        doubt = f"was given {score:g} by hand, and now has only {most:g} points"
+    total = None if score is None else score + (grade.extra_credit or 0)
+    return Mark(total, most, by_hand, doubt, comment.manual_comment or "")
