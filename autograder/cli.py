@@ -100,6 +100,9 @@ def _parser() -> argparse.ArgumentParser:
     export.add_argument(
         "--roster", type=Path, metavar="FILE", help="Canvas's gradebook, Moodle's worksheet, a list"
     )
+    export.add_argument(
+        "--column", default="", metavar="TITLE", help="the column of Canvas's gradebook to fill"
+    )
     export.add_argument("--out", type=Path, required=True, metavar="FILE")
 
     gradescope = command("gradescope", "build a Gradescope autograder")

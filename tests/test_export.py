@@ -39,8 +39,8 @@ def as_csv(rows, **dialect):
     return text.getvalue()
 
 
-def canvas_rows(uploads, points="70"):
-    header = [*CANVAS_HEADERS, "Quiz (6)", "Homework 1 (7)"]
+def canvas_rows(uploads, points="70", titles=("Quiz (6)", "Homework 1 (7)")):
+    header = [*CANVAS_HEADERS, *titles]
     rows = [
         [", ".join(reversed(u.name.split(" "))), u.id, f"00{u.id}", f"u{u.id}", "A", "3", ""]
         for u in uploads
@@ -57,14 +57,20 @@ def worksheet_rows(uploads, language="en", most="70.00"):
     return [MOODLE_HEADERS[language].split(","), *map(row, uploads)]
 
 
+def on_canvas(rows):
+    return {row["ID"]: [*row.values()][-1] for row in rows[1:]}
+
+
 @pytest.fixture
 def exported(linreg, tmp_path):
     """The rows that an export writes, and what it prints."""
 
-    def export(format, roster=None):
-        options = ["--roster", save(tmp_path / "roster.csv", as_csv(roster))] if roster else []
-        printed = linreg("export", "hw1", "--format", format, "--out", tmp_path / "o.csv", *options)
-        return table(tmp_path / "o.csv"), printed
+    def export(format, roster=None, *options, status=0):
+        if roster:
+            options += "--roster", save(tmp_path / "roster.csv", as_csv(roster))
+        out = tmp_path / "o.csv"
+        printed = linreg("export", "hw1", "--format", format, "--out", out, *options, status=status)
+        return table(out) if out.exists() else None, printed
 
     return export
 
@@ -75,7 +81,7 @@ def test_from_each_download_to_each_export(grade, exported, tmp_path, layout):
     everyone = [*CLASS, ABSENT]
 
     rows, printed = exported("canvas", canvas_rows(everyone))
-    assert {row["ID"]: row["Homework 1 (7)"] for row in rows} == MARKS | {"": "70"}
+    assert on_canvas(rows) == {id: mark for id, mark in MARKS.items() if mark}
     assert [*rows[0]] == [*CANVAS_HEADERS, "Homework 1 (7)"]
     assert "hw1.ipynb is empty" in printed and "handed in nothing" in printed
 
@@ -87,6 +93,7 @@ def test_from_each_download_to_each_export(grade, exported, tmp_path, layout):
     rows, _ = exported("csv", [["Name", "Student ID"], *([u.name, u.id] for u in everyone)])
     assert [row["total"] for row in rows] == [*MARKS.values()]
     assert (rows[1]["computeCost"], rows[1]["computeCost mistakes"]) == ("6", "missing-half")
+    assert [row["roster_id"] for row in rows] == [*MARKS]
     assert rows[1]["late"] == "late" * (layout is canvas)
 
 
@@ -94,13 +101,151 @@ def test_namesakes_are_told_apart_by_the_platforms_number(grade, exported, tmp_p
     grade(zipped(tmp_path / "class.zip", canvas(NAMESAKES)))
     for roster in None, canvas_rows(NAMESAKES[::-1]):
         rows, _ = exported("canvas", roster)
-        assert {row["ID"]: [*row.values()][-1] for row in rows[1:]} == OF_NAMESAKES
+        assert on_canvas(rows) == OF_NAMESAKES
 
     # Canvas's numbers mean nothing to Moodle, and a name alone would be a guess.
     grade(zipped(tmp_path / "ada.zip", canvas(CLASS[:1])))
     rows, printed = exported("moodle", worksheet_rows(CLASS[:1] + NAMESAKES))
     assert [row["Grade"] for row in rows] == ["70", "", ""]
     assert "Enter these by hand" in printed
+
+
+def test_a_mailed_file_does_not_go_to_whichever_namesake_is_left(grade, exported, tmp_path):
+    grade(save(tmp_path / "Li Na.py", scoring(50)))
+    grade(zipped(tmp_path / "class.zip", canvas(NAMESAKES[:1])))
+
+    rows, printed = exported("canvas", canvas_rows(NAMESAKES))
+
+    assert on_canvas(rows) == {"21": "10"}
+    assert "Enter these by hand" in printed and "Li_Na: 50" in printed
+
+
+def test_the_worksheet_shows_that_a_mailed_file_may_be_a_namesakes(grade, exported, tmp_path):
+    def marks():
+        rows, printed = exported("moodle", worksheet_rows(CLASS[:1] + NAMESAKES))
+        return [row["Grade"] for row in rows], printed
+
+    grade(zipped(tmp_path / "class.zip", moodle(CLASS[:1] + NAMESAKES[:1])))
+    grade(save(tmp_path / "Li_Na.py", scoring(50)))
+    found, printed = marks()
+    assert found == ["70", "", ""] and "several students have that name" in printed
+
+    grade(save(tmp_path / "Li Na 21.py", scoring(10)))
+    grade(save(tmp_path / "Li Na 22.py", scoring(50)))
+    assert marks()[0] == ["70", "10", "50"]
+
+
+BOTH = [["学号", "姓名"], ["2023001", "张三"], ["2023002", "李四"], ["2023003", "张三"]]
+
+
+@pytest.mark.parametrize(
+    ("file", "roster", "totals"),
+    [
+        *((f"2023001{j}张三{j}作业1", BOTH, ["30", "", ""]) for j in ("_", "-", " ", "")),
+        ("作业1-张三2023003", BOTH, ["", "", "30"]),
+        ("计科1班+2023002+李四", BOTH, ["", "30", ""]),
+        ("2023002_LiSi", BOTH, ["", "30", ""]),
+        ("2023002_李四", [row[:1] for row in BOTH], ["", "30", ""]),
+        ("2023002_李四", [row[1:] for row in BOTH], ["", "30", ""]),
+        # The id and the name disagree, so the mark gets a row of its own.
+        ("2023002_张三", BOTH, ["", "", "", "30"]),
+        ("2023009_李四", BOTH, ["", "", "", "30"]),
+    ],
+)
+def test_a_file_named_by_id_and_name_finds_its_row(grade, exported, tmp_path, file, roster, totals):
+    grade(save(tmp_path / f"{file}.py", scoring(30)))
+    assert [row["total"] for row in exported("csv", roster)[0]] == totals
+
+
+def test_canvas_keeps_what_it_holds_for_those_without_a_mark(grade, exported, tmp_path):
+    grade(zipped(tmp_path / "class.zip", canvas(CLASS)))
+    roster = canvas_rows([*CLASS, ABSENT])
+    for row, held in zip(roster[2:], ["70.00", "EX", "12.00", "35.00", "EX"], strict=False):
+        row[-1] = held
+
+    rows, printed = exported("canvas", roster)
+
+    assert on_canvas(rows) == {"11": "70", "13": "50"}
+    assert "oneilbo_12; Absent, =Di / u15: excused on Canvas" in printed
+    assert "Canvas has another mark, which this file replaces: 伟, 张 (12.00)." in printed
+    assert [*on_canvas(exported("canvas")[0])] == ["11", "12", "13"]
+
+
+def test_moodle_keeps_marks_and_comments_that_were_entered_by_hand(grade, exported, tmp_path):
+    grade(zipped(tmp_path / "class.zip", moodle(CLASS)))
+    roster = worksheet_rows(CLASS)
+    roster[1][9], roster[2][9], roster[4][4] = "Lovely work.", "10/70 | predict: no", "35.00"
+
+    rows, _ = exported("moodle", roster)
+
+    assert [row["Grade"] for row in rows] == ["70", "66", "50", "35.00"]
+    assert [row["Feedback comments"][:6] for row in rows[:2]] == ["Lovely", "66/70 "]
+
+
+QUIZ = "HW 1 Reading Quiz (6)"
+
+
+@pytest.mark.parametrize(
+    ("titles", "column", "filled"),
+    [
+        ([QUIZ, "Homework #1 (7)"], None, "Homework #1 (7)"),
+        ([QUIZ, "HW1: Linear Regression (7)"], None, "HW1: Linear Regression (7)"),
+        (["Quiz (6)", "Homework 10 (7)"], None, "hw1"),
+        ([QUIZ, "Lab A (7)"], "lab a", "Lab A (7)"),
+        ([QUIZ, "Lab A (7)"], "hw1", "hw1"),
+        (["hw1 (6)", "hw1 (7)"], "hw1 (7)", "hw1 (7)"),
+        ([QUIZ, "Lab A (7)"], None, None),
+        ([QUIZ, "Lab A (7)"], "Lab B", None),
+        (["hw1 (6)", "Homework 1 (7)"], None, None),
+    ],
+)
+def test_only_a_column_that_is_plainly_this_homeworks_is_filled(
+    grade, exported, tmp_path, titles, column, filled
+):
+    grade(zipped(tmp_path / "class.zip", canvas(CLASS[:1])))
+    options = ["--column", column] if column else []
+
+    rows, printed = exported(
+        "canvas", canvas_rows(CLASS, titles=titles), *options, status=0 if filled else 2
+    )
+
+    if filled:
+        assert [*rows[0]][-1] == filled and f'"{filled}"' in printed
+    else:
+        assert not rows and "--column" in printed and titles[0] in printed
+
+
+def test_marks_are_scaled_however_the_maximum_is_written(grade, exported, tmp_path):
+    grade(zipped(tmp_path / "class.zip", moodle(CLASS[:1])))
+    for points in "1000", "1,000.00", "1.000,00", "1\u202f000,00", "1'000.00", "1,000":
+        rows, _ = exported("canvas", canvas_rows(CLASS, points))
+        assert [row["Homework 1 (7)"] for row in rows] == ["1000", "1000"], points
+    assert "is no number" in exported("canvas", canvas_rows(CLASS, "###"), status=2)[1]
+
+    for order in [5, 0, 1, 2, 3, 4, 6, 7, 8, 9], [0, 1, 2, 3, 4, 6, 7, 8, 5]:
+        moved = [[row[i] for i in order] for row in worksheet_rows(CLASS, most="100.000")]
+        ada = exported("moodle", moved)[0][0]
+        assert (ada["Grade"], ada["Maximum Grade"]) == ("100", "100.000")
+
+
+def test_an_export_overwrites_nothing_but_an_earlier_export(grade, linreg, tmp_path):
+    download = zipped(tmp_path / "class.zip", canvas(CLASS[:1]))
+    roster, marks = save(tmp_path / "gb.csv", as_csv(canvas_rows(CLASS))), tmp_path / "marks.csv"
+    grade(download)
+    for format in "csv", "canvas":
+        linreg("export", "hw1", "--format", format, "--out", marks)
+    before = {path: path.read_bytes() for path in tmp_path.glob("*.*")}
+
+    for options, words in [
+        (["--roster", roster, "--out", "../gb.csv"], "is the roster"),
+        (["--roster", marks, "--out", marks], "is the roster"),
+        (["--out", roster], "no export of this course"),
+        (["--format", "feedback", "--out", download], "no export of this course"),
+        (["--out", tmp_path / "marks.xlsx"], "marks.csv"),
+        (["--format", "feedback", "--out", tmp_path / "pages.csv"], "pages.zip"),
+    ]:
+        assert words in linreg("export", "hw1", *options, status=2)
+    assert before == {path: path.read_bytes() for path in tmp_path.glob("*.*")}
 
 
 @pytest.mark.parametrize("language", MOODLE_HEADERS)

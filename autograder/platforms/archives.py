@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import IO, Literal
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
@@ -84,17 +85,38 @@ def opened(path: Path) -> Iterator[list[Entry]]:
     elif not path.is_file():
         raise Unusable("is no file or folder")
     elif path.suffix.lower() in (".ipynb", ".py"):
-        yield [Entry(_split(os.fsencode(path.name)), "file", 0, partial(io.FileIO, path))]
+        yield [file_entry(path)]
     else:
         with unzipped(path) as entries:
             yield entries
 
 
+def file_entry(path: Path) -> Entry:
+    parts = _split(os.fsencode(path.name))
+    return Entry(parts, "file", path.stat().st_size, partial(io.FileIO, path))
+
+
 @contextmanager
 def unzipped(path: Path) -> Iterator[list[Entry]]:
-    _check_count(_declared_count(path))
+    with path.open("rb") as stream, _unzipped(stream) as entries:
+        yield entries
+
+
+@contextmanager
+def unzipped_entry(entry: Entry) -> Iterator[list[Entry]]:
+    """A zip inside a download. It is copied out, as every seek in a zip would read it again."""
+    with SpooledTemporaryFile(2**24) as copy:
+        for chunk in entry.chunks():
+            copy.write(chunk)
+        with _unzipped(copy) as entries:
+            yield entries
+
+
+@contextmanager
+def _unzipped(stream: IO[bytes]) -> Iterator[list[Entry]]:
+    _check_count(_declared_count(stream))
     try:
-        archive = ZipFile(path)
+        archive = ZipFile(stream)
     except DAMAGE as error:
         raise Unusable("is no zip, or is cut short or damaged") from error
     with archive:
@@ -102,11 +124,10 @@ def unzipped(path: Path) -> Iterator[list[Entry]]:
         yield _within_limits(entry for entry in entries if entry.parts)
 
 
-def _declared_count(path: Path) -> int:
+def _declared_count(stream: IO[bytes]) -> int:
     """From the record that ends a zip of over 65,535 entries: zipfile would first load them all."""
-    with path.open("rb") as stream:
-        stream.seek(max(path.stat().st_size - 98, 0))
-        record = stream.read()
+    stream.seek(max(stream.seek(0, os.SEEK_END) - 98, 0))
+    record = stream.read()
     return int.from_bytes(record[32:40], "little") if record.startswith(b"PK\x06\x06") else 0
 
 

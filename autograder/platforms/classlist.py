@@ -10,9 +10,9 @@ from autograder.instructor.grading import fingerprint
 from autograder.instructor.standing import Standing, standings
 from autograder.key import Key
 from autograder.platforms.identity import Person, enrolled
-from autograder.platforms.origin import Origin, origins
+from autograder.platforms.origin import Origin, origins, receipt
+from autograder.platforms.register import Listed, Register, spellings
 from autograder.platforms.roster import Member, Roster
-from autograder.platforms.spreadsheet import words
 from autograder.wording import Wording
 
 NOTHING = "handed in nothing"
@@ -29,6 +29,7 @@ class Line:
     person: Person | None = None
     origin: Origin | None = None
     member: Member | None = None
+    label: str = ""  # what the work was named, if it came as a plain file or folder
 
     @property
     def total(self) -> float | None:
@@ -53,14 +54,15 @@ def class_list(course: Course, key: Key, wording: Wording, roster: Roster | None
     def line(student: str) -> Line:
         person, standing = people.get(student, Person(student)), graded.get(student)
         blank = _why_blank(standing, wording) if standing else NOTHING
+        folder, origin = course.folder("submitted", student, name), came_from.get(student)
         if student in handed_in or standing:
-            folder = course.folder("submitted", student, name)
             current = standing and standing.record.result.key == key.fingerprint
             if standing and current and student in handed_in:
                 current = standing.record.fingerprint == fingerprint(folder)
             if not current:
                 standing, blank = None, f"new or changed since grading: run `linreg grade {name}`"
-        return Line(student, person.name, standing, blank, person, came_from.get(student))
+        label = receipt(folder).label if origin else ""
+        return Line(student, person.name, standing, blank, person, origin, label=label)
 
     lines = [line(student) for student in sorted({*people, *handed_in})]
     return _with_members(lines, roster) if roster else lines
@@ -80,6 +82,7 @@ Clues = tuple[Callable[[Line], Iterable[str]], Callable[[Member], Iterable[str]]
 def _with_members(lines: Sequence[Line], roster: Roster) -> list[Line]:
     """In the roster's order, and then whoever handed in but is not on it."""
     members = [member for member in roster.members if not member.pretend]
+    register = Register.of(Listed(str(m.row), m.name, m.ids, [m.platform_id]) for m in members)
 
     def number(line: Line) -> str:
         return line.id_on("moodle") if roster.kind == "moodle" else line.canvas_id
@@ -88,11 +91,30 @@ def _with_members(lines: Sequence[Line], roster: Roster) -> list[Line]:
         """Two different numbers from one platform are two people, whatever their names."""
         return not (number(line) and member.platform_id) or number(line) == member.platform_id
 
+    def labelled(line: Line) -> list[str]:
+        label = line.id_on("folder") if line.origin else line.student
+        rows = register.by_id(label) or register.by_name(label)
+        return rows if len(rows) == 1 else []
+
+    def checked(line: Line, member: Member) -> Line:
+        """The import could not know of a namesake who had uploaded nothing."""
+        enrolled_id = [line.student] if line.person and line.person.last_name else []
+        by_id = _loosely(line.label) in map(_loosely, [*member.ids, *enrolled_id])
+        if not by_id and len(register.by_name(line.label)) > 1:
+            blank = (
+                f"their work is a file named {line.label}, and several students have that name. "
+                f"Import each one's own, named like {line.label}_{member.platform_id or member.id}"
+                ". Any work that it replaced is in attempts/"
+            )
+            return replace(line, standing=None, blank=blank)
+        return line
+
     from_surest: list[Clues] = [
         (lambda line: [number(line)], lambda member: [member.platform_id]),
         (_own_ids, lambda member: [id.casefold() for id in member.ids]),
         (lambda line: map(_loosely, _own_ids(line)), lambda member: map(_loosely, member.ids)),
-        (lambda line: _names(line.name, line.student), lambda member: _names(member.name)),
+        (labelled, lambda member: [str(member.row)]),
+        (lambda line: spellings(line.name) | spellings(line.student), lambda m: spellings(m.name)),
     ]
     # Work is placed first, so that it never loses its row to a second entry in the gradebook.
     found: dict[int, Line] = {}
@@ -101,8 +123,10 @@ def _with_members(lines: Sequence[Line], roster: Roster) -> list[Line]:
             placed = {line.student for line in found.values()}
             left = [e for e in lines if (e.blank != NOTHING) == handed_in]
             left = [line for line in left if line.student not in placed]
-            free = [member for member in members if member.row not in found]
-            found |= {m.row: line for line, m in _only_pairs(left, free, clues) if may_be(line, m)}
+            # Rows that are taken count too: being the last namesake left proves nothing.
+            for line, member in _only_pairs(left, members, clues):
+                if may_be(line, member):
+                    found.setdefault(member.row, checked(line, member))
 
     placed = {line.student for line in found.values()}
     strangers = [line for line in lines if line.student not in placed and line.blank != NOTHING]
@@ -144,13 +168,3 @@ def _own_ids(line: Line) -> list[str]:
 def _loosely(id: str) -> str:
     """Without an address's domain, or the zeros that a spreadsheet drops."""
     return id.casefold().partition("@")[0].lstrip("0")
-
-
-def _names(*names: str) -> list[str]:
-    """So that Ada Lovelace is also "Lovelace, Ada", and Canvas's "lovelaceada" too."""
-    spellings = (words(name) for name in names)
-    return [
-        "".join(order)
-        for parts in spellings
-        for order in (parts, parts[-1:] + parts[:-1], parts[1:] + parts[:1])
-    ]

@@ -7,6 +7,7 @@ is moved, never deleted. So a run that is killed loses nothing, and the next one
 import os
 import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
@@ -14,17 +15,28 @@ from pathlib import Path
 from tqdm import tqdm
 
 from autograder.authoring.assignment import assignment_names
+from autograder.homework import homeworks_in
 from autograder.instructor.course import Course
 from autograder.platforms.archives import Entry, Unusable, opened
-from autograder.platforms.downloads import Handin, Unplaced, is_work, naming, sort_out
+from autograder.platforms.folders import Known
+from autograder.platforms.handin import Handin, Unplaced
 from autograder.platforms.identity import Person, enrol, enrolled, identify
-from autograder.platforms.origin import Origin, attempts_folder, load, origins, save, save_origins
-from autograder.platforms.unpacking import Damaged, digest, unpack
+from autograder.platforms.mail import addressed
+from autograder.platforms.origin import (
+    RECEIPT,
+    Origin,
+    Receipt,
+    attempts_folder,
+    load,
+    origins,
+    receipt,
+    save,
+    save_origins,
+)
+from autograder.platforms.screening import screened
+from autograder.platforms.unpacking import NO_WORK, Damaged, digest, unpack
 from autograder.values import printable
 from autograder.wording import Refusal
-
-# It lies in the student's folder, so that it cannot get out of step with the work.
-RECEIPT = ".download.json"
 
 
 @dataclass(frozen=True)
@@ -32,15 +44,6 @@ class Collected:
     students: list[str]  # placed, or already there
     unplaced: Unplaced  # a file, and a reason that follows its name: "is a link"
     replaced: list[str] = field(default_factory=list)  # whose earlier work moved to `attempts/`
-
-
-@dataclass(frozen=True)
-class Receipt:
-    """What tells one download of a student's work from another."""
-
-    digest: str = ""
-    attachment: int = 0
-    zipped: str = ""
 
 
 class Kept(Exception):
@@ -59,26 +62,24 @@ def collect(course: Course, assignment: str, path: Path) -> Collected:
     if course.root.resolve().is_relative_to(source):
         raise Refusal(f"{path} holds the course itself. Give the download's own zip or folder.")
     try:
-        with opened(source) as entries:
-            return _collect(course, assignment, source, entries)
+        with ExitStack() as zips:
+            return _collect(course, assignment, source, zips)
     except Unusable as error:
         raise Refusal(printable(f"{path} {error}. Nothing was imported.")) from error
 
 
-def _collect(course: Course, assignment: str, source: Path, entries: list[Entry]) -> Collected:
+def _collect(course: Course, assignment: str, source: Path, zips: ExitStack) -> Collected:
     people, earlier = enrolled(course), origins(course, assignment)
     listed = {person.id for person in people}
     present = course.students("submitted", assignment)
     known = people + [Person(id) for id in present if id not in listed]
-    there, entries = _already_there(course, assignment, source, entries)
-    download = sort_out(
-        entries, assignment, {p.id.casefold() for p in known}, {p.user for p in people}
-    )
+    there, entries = _already_there(course, assignment, source, zips.enter_context(opened(source)))
+    download = screened(source, entries, _known(course, assignment, known), zips)
+    download = addressed(download, known, earlier)
     handins, left = download.handins, download.unplaced
     if not handins and not there:
-        examples = "".join(f"; {file} {reason}" for file, reason in left[:3])
-        raise Unusable(f"holds no work that belongs to a student{examples}")
-    _check_assignment(course, assignment, handins)
+        examples = "".join(f"\n  {file} {reason}" for file, reason in left[:5])
+        raise Refusal(printable(f"{source.name} holds no work that can be placed.{examples}"))
 
     earlier |= _revealed(course, assignment, handins, earlier)
     ids = identify([handin.origin for handin in handins], known, earlier)
@@ -94,7 +95,7 @@ def _collect(course: Course, assignment: str, source: Path, entries: list[Entry]
             left.append((error.args[0], f"{error.args[1]}, so nothing new was placed for {id}"))
             course.folder("submitted", id, assignment).mkdir(exist_ok=True)  # to be flagged
         except Kept as reason:
-            left += [(e.name, str(reason)) for _, e in handin.files if e.kind != "folder"]
+            download.leave(handin.entries, str(reason))
         else:
             left += notes
             replaced += [id] * moved
@@ -130,19 +131,10 @@ def _already_there(
     return [student for student, name in there if name == assignment], others
 
 
-def _check_assignment(course: Course, assignment: str, handins: Sequence[Handin]) -> None:
-    """The wrong download would replace the whole class's work."""
-
-    def named_for(name: str) -> int:
-        pattern = naming(name)
-        return sum(
-            any(is_work(entry) and pattern.search(entry.parts[-1]) for _, entry in handin.files)
-            for handin in handins
-        )
-
-    for other in assignment_names(course.root):
-        if other != assignment and named_for(other) > len(handins) / 2 > named_for(assignment):
-            raise Unusable(f"holds mostly files that are named for {other}, not {assignment}")
+def _known(course: Course, assignment: str, people: Sequence[Person]) -> Known:
+    homeworks = homeworks_in(*course.root.glob("assignments/*"))
+    exercises = {name: set(homework.key.exercises) for name, homework in homeworks.items()}
+    return Known(assignment, {p.id.casefold() for p in people}, {p.user for p in people}, exercises)
 
 
 def _revealed(
@@ -151,15 +143,11 @@ def _revealed(
     """Those who were marked anonymously on Canvas, and whose uploads now come with a name."""
     named = {h.attachment: h.origin for h in handins if h.attachment and not h.origin.anonymous}
     uploads = {
-        id: _receipt(course.folder("submitted", id, assignment)).attachment
+        id: receipt(course.folder("submitted", id, assignment)).attachment
         for id, origin in earlier.items()
         if origin.anonymous
     }
     return {id: named[upload] for id, upload in uploads.items() if upload in named}
-
-
-def _receipt(folder: Path) -> Receipt:
-    return Receipt(**load(folder / RECEIPT))
 
 
 def _place(
@@ -171,20 +159,23 @@ def _place(
     shutil.rmtree(incoming, ignore_errors=True)
     try:
         left = unpack(handin, incoming)
+        if not any(incoming.iterdir()):
+            target.mkdir(exist_ok=True)  # to be flagged, unless earlier work is there
+            return left, False
         # Only the platform's own zip tells when it was made. Others give the student's clock.
         times = [entry.zipped for _, entry in handin.files if handin.origin.platform != "folder"]
-        new = Receipt(digest(incoming), handin.attachment, max(times, default=""))
+        new = Receipt(digest(incoming), handin.attachment, max(times, default=""), handin.label)
         if moved := target.exists() and any(target.iterdir()):
-            old = _receipt(target)
-            if new.digest == old.digest or new.digest == digest(target):
-                if _order(new, old) < 0:
-                    return left, False
-                save(target / RECEIPT, **vars(replace(new, zipped=new.zipped or old.zipped)))
+            old, there = receipt(target), digest(target)
+            if new.digest in (old.digest, there):
+                if _order(new, old) >= 0 and (old.label or not new.label):
+                    save(target / RECEIPT, **vars(replace(new, zipped=new.zipped or old.zipped)))
                 return left, False
             real = target.resolve()
             if source.is_relative_to(real) or real.is_relative_to(source):
                 raise Kept(f"lies beside the folder of {student}, which counts")
-            _check_newer(new, old, history, os.path.relpath(target, course.root))
+            by_hand = there != NO_WORK and (bool(old.label) or there != old.digest)
+            _check_newer(new, old, by_hand, history, os.path.relpath(target, course.root))
             history.mkdir(parents=True, exist_ok=True)
             shutil.move(target, next(p for n in count(1) if not (p := history / str(n)).exists()))
         elif target.exists():
@@ -205,8 +196,13 @@ def _order(new: Receipt, old: Receipt) -> int:
     return 0
 
 
-def _check_newer(new: Receipt, old: Receipt, history: Path, target: str) -> None:
+def _check_newer(new: Receipt, old: Receipt, by_hand: bool, history: Path, target: str) -> None:
     order = _order(new, old)
-    superseded = (_receipt(attempt).digest or digest(attempt) for attempt in history.glob("*/"))
+    superseded = (receipt(attempt).digest or digest(attempt) for attempt in history.glob("*/"))
     if order < 0 or (order == 0 and new.digest in superseded):
         raise Kept(f"is older than the work in {target}; move that away if this should count")
+    if by_hand and not new.label:
+        raise Kept(
+            f"may be older than the work in {target}, which did not come from the platform; "
+            "move that away if this should count"
+        )

@@ -73,8 +73,8 @@ def identify(
 
     def new_ids(origin: Origin) -> list[str]:
         if origin.platform == "folder" or origin.anonymous:
-            return [_slug(origin.platform_id) or "student"]
-        plain, name = _slug(origin.name), _letters(origin.name)
+            return [slug(origin.platform_id) or "student"]
+        plain, name = slug(origin.name), _letters(origin.name)
         numbered = f"{plain or origin.platform}_{origin.platform_id[:20]}"
         # Moodle's number changes with each assignment, so it is used only to part namesakes.
         alone = origin.platform == "moodle" and namesakes[name] == 1 and not by_name[name]
@@ -131,10 +131,10 @@ def _is_safe(id: str) -> bool:
     return fits and not UNSAFE.search(id) and not WINDOWS_DEVICE.match(id)
 
 
-def _slug(name: str) -> str:
+def slug(name: str) -> str:
     kept = "".join(c if _is_letter(c) or c in "_.-@" else " " for c in name)
-    slug = "_".join(kept.split())[:LONGEST_ID].strip("_.-@")
-    return f"_{slug}" if WINDOWS_DEVICE.match(slug) else slug
+    id = "_".join(kept.split())[:LONGEST_ID].strip("_.-@")
+    return f"_{id}" if WINDOWS_DEVICE.match(id) else id
 
 
 def enrol(

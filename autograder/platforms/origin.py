@@ -11,6 +11,8 @@ from autograder.instructor.record import write_whole
 from autograder.wording import Refusal
 
 FORMAT = 1
+# It lies in the student's folder, so that it cannot get out of step with the work.
+RECEIPT = ".download.json"
 Platform = Literal["canvas", "moodle", "folder"]
 
 
@@ -26,6 +28,20 @@ class Origin:
     @property
     def anonymous(self) -> bool:
         return self.platform == "canvas" and not self.platform_id.isdigit()
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What tells one download of a student's work from another."""
+
+    digest: str = ""
+    attachment: int = 0
+    zipped: str = ""
+    label: str = ""  # what a plain file or folder was named; "" for a platform's upload
+
+
+def receipt(folder: Path) -> Receipt:
+    return Receipt(**load(folder / RECEIPT))
 
 
 def attempts_folder(course: Course, assignment: str) -> Path:

@@ -21,6 +21,7 @@ LAST_NAMES = ("last name", "surname", "family name", "Nachname")
 # Moodle's columns, where they are known by name. In other languages they are known by place.
 IDENTIFIER = ("Identifier", "标识符", "ID")
 GRADE = ("Grade", "成绩", "Bewertung")
+MAXIMUM = ("Maximum Grade", "最高成绩", "最高分", "Bestwertung")
 STATUS = ("Status", "状态")
 KNOWN = {squashed(title) for title in (*IDS, *FULL_NAMES, *FIRST_NAMES, *LAST_NAMES, *IDENTIFIER)}
 

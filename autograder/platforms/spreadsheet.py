@@ -87,6 +87,8 @@ def read_table(path: Path, rate: Callable[[Row, Row], int]) -> Table | None:
 
 
 def _text(path: Path) -> str:
+    if not path.is_file():
+        raise Refusal(f"There is no file {path}.")
     if path.stat().st_size > MOST_MEGABYTES * 2**20:
         raise Refusal(f"{path.name} is over the limit of {MOST_MEGABYTES} MB for a roster.")
     content = path.read_bytes()
@@ -112,6 +114,13 @@ def _split(text: str, separator: str) -> tuple[dict[int, Row], str]:
     except csv.Error:
         return rows, f"row {number + 1}: a quotation mark is out of place, or is never closed."
     return rows, ""
+
+
+def read_number(cell: str, *, grouped: bool) -> float | None:
+    """In any locale. "1,000" is a thousand only from a platform that writes `grouped` digits."""
+    thousands = r"[.,](?=\d{3}(?!\d))" if grouped else r"[.,](?=\d{3}[.,])"
+    plain = re.sub(rf"[\s'’]|{thousands}", "", cell)
+    return float(plain.replace(",", ".")) if NUMBER.fullmatch(plain) else None
 
 
 def as_text(cell: str) -> str:

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from autograder.instructor.grading import RECEIPTS
 from autograder.platforms.archives import Entry, Unusable, is_clutter, unzipped, without_clutter
-from autograder.platforms.downloads import Handin, Unplaced
+from autograder.platforms.handin import Handin, Unplaced
 from autograder.platforms.identity import WINDOWS_DEVICE
 from autograder.submission.files import MOST_FILES
 
 MOST_ZIP_MEGABYTES = 250  # of a student's own zip, unpacked
 DEEPEST, LONGEST_NAME = 10, 60  # folders, and characters of up to four bytes
+NO_WORK = hashlib.sha256().hexdigest()  # the digest of an empty folder
 
 Files = Sequence[tuple[tuple[str, ...], Entry]]
 
