@@ -45,7 +45,8 @@ def _in_course(course: Course, arguments: argparse.Namespace) -> list[str]:
     course.make_ready(name)
     match arguments.command:
         case "export":
-            return export(course, name, arguments.format, arguments.out, arguments.roster)
+            format, out = arguments.format, arguments.out
+            return export(course, name, format, out, arguments.roster, arguments.column)
         case "gradescope":
             write_autograder(course, name, arguments.out)
             return [
@@ -89,7 +90,8 @@ def _build(course: Course) -> list[str]:
 
 def _import(course: Course, name: str, download: Path) -> list[str]:
     collected = collect(course, name, download)
-    told = [f"{download.name or download} holds work from {len(collected.students)} students."]
+    count = len(collected.students)
+    told = [f"{download.name or download} holds work from {count} student{'s' * (count != 1)}."]
     if collected.replaced:
         told.append(f"Resubmitted, with earlier work in attempts/: {', '.join(collected.replaced)}")
     if collected.unplaced:
