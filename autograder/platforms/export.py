@@ -64,7 +64,7 @@ def export(
 
 
 def _check_out(course: Course, out: Path, suffix: str, roster_file: Path | None) -> None:
-    if out.suffix.lower() != suffix:
+    if out.is_dir() or out.suffix.lower() in {".xlsx", ".xls", ".ods", ".csv", ".zip"} - {suffix}:
         name = f"{out.stem or 'marks'}{suffix}"
         raise Refusal(f"This export is a {suffix} file. Give it a name such as {name}.")
     if not out.exists():
