@@ -161,10 +161,12 @@ def test_stubs_beside_a_file_that_may_be_the_work_are_no_zero(hand_in, grade):
     for student, other in ("ada", "answers.pdf"), ("bo", "hw1.rar"), ("cy", "README.md"):
         hand_in(student, accidents.untouched(".ipynb"))
         hand_in(student, b"\x01\x02", other)
+    hand_in("di", b"%PDF-1.7", "only.pdf")
 
     graded = grade()
 
-    assert [line["total"] for line in graded.values()] == [None, None, 0]
+    assert [line["total"] for line in graded.values()] == [None, None, 0, None]
+    assert "only.pdf is in PDF format" in graded["di"]["problem"]
     assert "answers.pdf" in graded["ada"]["problem"]
 
 

@@ -31,9 +31,14 @@ class Survey:
             return None
         if self.unreadable:
             return next(iter(self.unreadable.values()))
+        foreign = [path for path in self.others if path.suffix.lower() not in HANDOUT_SUFFIXES]
+        if self.untouched and foreign:
+            return phrase("problem.beside-stubs", file=printable(foreign[0].name))
         if self.untouched:
-            other = next((p for p in self.others if p.suffix.lower() not in HANDOUT_SUFFIXES), None)
-            return phrase("problem.beside-stubs", file=printable(other.name)) if other else None
+            return None
+        if other := next((path for path in foreign if not may_hold_work(path)), None):
+            format = printable(other.suffix[1:].upper())
+            return phrase("problem.other-format", file=printable(other.name), format=format)
         if names := ", ".join(path.name for path in self.others[:5]):
             return phrase("problem.no-functions", file=printable(names))
         return phrase("problem.no-files")
