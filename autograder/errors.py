@@ -26,6 +26,7 @@ EXPLANATIONS = {
     r"^(ModuleNotFound|Import)Error": "import",
     r"^(Permission|FileNotFound)Error": "file",
     r"^RecursionError": "recursion",
+    r"^ZeroDivisionError": "zero",
     r"Singular matrix": "singular",
 }
 UNSPOKEN = {"InputCalled", "SystemExit", "timeout", "out-of-memory", "crash"}

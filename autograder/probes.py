@@ -43,6 +43,8 @@ class Probe:
         if cause := self._stand_in(found) or self._outside(found, variables) or self._size(found):
             return cause
         if self.function and found.is_only("unrecognised"):
+            found = _adding(found, "detail.random", rewrites.random_calls(self.function))
+            found = _adding(found, "detail.overwritten", rewrites.overwritten(self.function))
             return _adding(found, "detail.unused", rewrites.unused_names(self.function))
         return replace(found, earns=found.is_only("hard-coded-size"))
 

@@ -1,7 +1,8 @@
-"""Rewrites of a student's function that test a suspicion: if one passes, it was right."""
+"""What is suspect in a student's function, and rewrites of it that test the suspicion."""
 
 import ast
 import copy
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, product
 
@@ -73,6 +74,21 @@ def unused_names(function: ast.FunctionDef) -> list[str]:
             case ast.Assign(targets=[ast.Name(id=name)]):
                 named.append(name)
     return [name for name in dict.fromkeys(named) if name not in read and name[0] != "_"]
+
+
+def overwritten(function: ast.FunctionDef) -> list[str]:
+    """The arguments that are set to a constant whatever the input, as in `alpha = 0.01`."""
+    arguments, names = {argument.arg for argument in function.args.args}, []
+    for statement in function.body:
+        match statement:
+            case ast.Assign([ast.Name(id=name)], ast.Constant()) if name in arguments:
+                names.append(name)
+    return names
+
+
+def random_calls(function: ast.FunctionDef) -> list[str]:
+    called = {ast.unparse(node.func) for node in ast.walk(function) if isinstance(node, ast.Call)}
+    return sorted(name for name in called if re.fullmatch(r"(\w+\.)?random\.\w+", name))
 
 
 def _substitute(function: ast.FunctionDef, changes: Mapping[str, str] | Mapping[int, str]) -> str:

@@ -55,5 +55,8 @@ EXERCISE = Exercise(
         Change("skips-example", {"(errors": "((np.arange(m) > 0) * errors"}),
         Change("skips-example", {"(errors": "((np.arange(m) < m - 1) * errors"}),
         Change("last-example-only", {"(errors": "((np.arange(m) == m - 1) * errors"}),
+        Change("first-example-only", {"(errors": "((np.arange(m) == 0) * errors"}, alone=True),
+        Change("only-y-squared", {"errors**2": "errors + y - y**2"}, alone=True),
+        Change("difference-of-squares", {"errors**2": "(errors + y) ** 2 - y**2"}, alone=True),
     ],
 )

@@ -41,6 +41,20 @@ GRADIENT_MISTAKES = [
     Change("flipped-sign", {"= sums": "= -sums"}),
     Change("squared-residual", {"@ errors": "@ errors**2"}),
 ]
+ROW_MISTAKES = [
+    Change("skips-example", {"@ errors": "@ (errors * (np.arange(m) > 0))"}),
+    Change("skips-example", {"@ errors": "@ (errors * (np.arange(m) < m - 1))"}),
+    Change("last-example-only", {"@ errors": "@ (errors * (np.arange(m) == m - 1))"}),
+]
+# m x m errors, each times the x of its row or of its column, and then all summed or averaged.
+BROADCAST_SUMS = [
+    Change(
+        "broadcast-residual",
+        COLUMN_MINUS_FLAT | {"@ errors": f"@ errors.{reduction}(axis={axis})"},
+        alone=True,
+    )
+    for reduction, axis in [("sum", 0), ("sum", 1), ("mean", 0), ("mean", 1)]
+]
 
 EXERCISE = Exercise(
     solution=computeGradient,
@@ -53,9 +67,9 @@ EXERCISE = Exercise(
         Change("missing-x", {"X.T": "np.ones(m)"}),
         Change("summed-gradient", {"X.T": "X.sum(axis=1)"}),
         Change("broadcast-residual", COLUMN_MINUS_FLAT),
-        Change("skips-example", {"@ errors": "@ (errors * (np.arange(m) > 0))"}),
-        Change("skips-example", {"@ errors": "@ (errors * (np.arange(m) < m - 1))"}),
-        Change("last-example-only", {"@ errors": "@ (errors * (np.arange(m) == m - 1))"}),
+        Change("broadcast-residual", first="y = y[:, None]", alone=True),
+        *BROADCAST_SUMS,
+        *ROW_MISTAKES,
         Change("wrong-return", {"X.T": "X.T[::-1]"}),
     ],
 )

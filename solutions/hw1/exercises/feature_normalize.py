@@ -66,6 +66,14 @@ EXERCISE = Exercise(
         Change("range-for-std", {" / sigma": " / np.ptp(X, axis=0)"}),
         Change("row-stats", BY_ROW),
         Change("returns-unscaled", {"standardize(X, mu, sigma)": "X"}),
+        Change(
+            "skips-first-column",
+            {"return X_norm": "return np.c_[X[:, 0], X_norm[:, 1:]]"},
+            alone=True,
+        ),
+        Change(
+            "skips-first-column", {"return mu": "mu[0], sigma[0] = 0, 1\nreturn mu"}, alone=True
+        ),
         Change("last-column-stats", {"X_norm, mu, sigma": "X_norm, mu.flat[-1], sigma.flat[-1]"}),
         Change("stats-after-scaling", {"X_norm, mu, sigma": "X_norm, *statistics(X_norm)"}),
     ],

@@ -1,4 +1,5 @@
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
@@ -6,7 +7,12 @@ from numpy.random import Generator
 from autograder.authoring.exercise import Arguments, Change, Exercise
 from autograder.values import Array
 from solutions.hw1.exercises.compute_cost import EXAMPLE, computeCost
-from solutions.hw1.exercises.compute_gradient import GRADIENT_MISTAKES, computeGradient
+from solutions.hw1.exercises.compute_gradient import (
+    BROADCAST_SUMS,
+    GRADIENT_MISTAKES,
+    ROW_MISTAKES,
+    computeGradient,
+)
 from solutions.hw1.exercises.predict import X
 from solutions.inputs import numbers, problem, table
 
@@ -48,6 +54,11 @@ def following(id: str, gradient: str, first: str = "") -> Change:
     return Change(id, edit, first=first, uses=[one_at_a_time])
 
 
+def one_row_at_a_time(rate: str) -> Change:
+    steps = f"for x, t in zip(X, y): theta = theta - {rate} * (x @ theta - t) * x"
+    return Change("steps-per-example", {"theta = theta - alpha * gradient": steps}, alone=True)
+
+
 START_MISTAKES = [
     Change("ignores-start", first="theta = np.zeros(len(theta))"),
     Change("missing-alpha", first="alpha = 1"),
@@ -62,6 +73,31 @@ HISTORY_STYLES = [
         },
     ),
 ]
+DESCENT_MISTAKES = [
+    *GRADIENT_MISTAKES,
+    *START_MISTAKES,
+    following("sequential-update", "one_at_a_time(at, theta, alpha)"),
+    following("sequential-update", "one_at_a_time(at, theta, alpha, order=-1)"),
+    # `theta = temp` makes the two one array, so from the second step on it is sequential.
+    following("sequential-update", "one_at_a_time(at, theta, alpha) if J_history else at(theta)"),
+    following("stale-residual", "at(start)", "start = theta"),
+    following("accumulator-not-reset", "gradient + at(theta)", "gradient = 0"),
+    following("accumulator-not-reset", "gradient / len(y) + at(theta)", "gradient = 0"),
+    following(
+        "accumulator-not-reset sequential-update",
+        "one_at_a_time(lambda t: gradient + at(t), theta, alpha)",
+        "gradient = 0",
+    ),
+    Change("one-step-short", {"range(num_iters)": "range(num_iters - 1)"}),
+    Change("one-step-extra", {"range(num_iters)": "range(num_iters + 1)"}),
+    Change("single-step", {"range(num_iters)": "range(1)"}),
+    Change("step-replaces-theta", {"theta - alpha": "alpha"}, alone=True),
+    Change("step-replaces-theta", {"theta - alpha": "-alpha"}, alone=True),
+    Change("skips-parameter", {"* gradient": "* np.r_[0, gradient[1:]]"}, alone=True),
+    Change("skips-parameter", {"* gradient": "* np.r_[gradient[:-1], 0]"}, alone=True),
+    Change("theta-not-updated", {"theta - alpha * gradient": "theta"}, alone=True),
+    Change("closed-form", {"return theta,": "return np.linalg.pinv(X) @ y,"}, alone=True),
+]
 
 EXERCISE = Exercise(
     solution=gradientDescent,
@@ -72,30 +108,12 @@ EXERCISE = Exercise(
     trail=[(X, table(1, 2, 3), table(0, 0), 0.25, steps) for steps in range(1, 9)],
     styles=HISTORY_STYLES,
     mistakes=[
-        *GRADIENT_MISTAKES,
-        *START_MISTAKES,
-        following("sequential-update", "one_at_a_time(at, theta, alpha)"),
-        following("sequential-update", "one_at_a_time(at, theta, alpha, order=-1)"),
-        # `theta = temp` makes the two one array, so from the second step on it is sequential.
-        following(
-            "sequential-update", "one_at_a_time(at, theta, alpha) if J_history else at(theta)"
-        ),
-        following("stale-residual", "at(start)", "start = theta"),
-        following("accumulator-not-reset", "gradient + at(theta)", "gradient = 0"),
-        following("accumulator-not-reset", "gradient / len(y) + at(theta)", "gradient = 0"),
-        following(
-            "accumulator-not-reset sequential-update",
-            "one_at_a_time(lambda t: gradient + at(t), theta, alpha)",
-            "gradient = 0",
-        ),
-        Change("one-step-short", {"range(num_iters)": "range(num_iters - 1)"}),
-        Change("one-step-extra", {"range(num_iters)": "range(num_iters + 1)"}),
-        Change("single-step", {"range(num_iters)": "range(1)"}),
-        Change("step-replaces-theta", {"theta - alpha": "alpha"}, alone=True),
-        Change("step-replaces-theta", {"theta - alpha": "-alpha"}, alone=True),
-        Change("skips-parameter", {"* gradient": "* np.r_[0, gradient[1:]]"}, alone=True),
-        Change("skips-parameter", {"* gradient": "* np.r_[gradient[:-1], 0]"}, alone=True),
-        Change("theta-not-updated", {"theta - alpha * gradient": "theta"}, alone=True),
-        Change("closed-form", {"return theta,": "return np.linalg.pinv(X) @ y,"}, alone=True),
+        *DESCENT_MISTAKES,
+        # Rare forms stay out of combinations, which would double the size of the key.
+        *(replace(change, alone=True) for change in ROW_MISTAKES),
+        *BROADCAST_SUMS,
+        Change("broadcast-residual", first="theta = theta[:, None]", alone=True),
+        one_row_at_a_time("alpha"),
+        one_row_at_a_time("alpha / len(y)"),
     ],
 )

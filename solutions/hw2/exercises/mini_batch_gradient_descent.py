@@ -77,7 +77,7 @@ EXERCISE = Exercise(
     trail=[(X, table(1, 2, 3), table(2, -1), 0.05, 2, epochs) for epochs in range(1, 9)],
     styles=gradient_descent.HISTORY_STYLES,
     mistakes=[
-        *map(for_batches, gradient_descent.EXERCISE.mistakes),
+        *map(for_batches, gradient_descent.DESCENT_MISTAKES),
         dividing_by("divides-by-m", "len(y)"),
         dividing_by("divides-by-batch-size", "batch_size"),
         batches("drops-last-batch", "range(0, len(y) - batch_size + 1, batch_size)"),
