@@ -16,6 +16,7 @@ from autograder.diagnosis import diagnose, example
 from autograder.instructor.attempt import mark_folder
 from autograder.platforms.archives import Unusable, opened
 from autograder.platforms.downloads import sort_out
+from autograder.platforms.folders import Known
 from autograder.platforms.identity import identify
 from autograder.platforms.roster import read_roster
 from autograder.platforms.unpacking import Damaged, unpack
@@ -109,7 +110,7 @@ def test_an_odd_archive_is_unpacked_into_each_students_folder_or_refused(content
     with tempfile.TemporaryDirectory() as temporary:
         root, ids = Path(temporary), []
         with suppress(Unusable, Damaged), opened(save(root / "in.zip", content)) as entries:
-            handins = sort_out(entries, "hw1", [], []).handins
+            handins = sort_out(entries, Known("hw1", [], [], {})).handins
             ids = identify([handin.origin for handin in handins], [], {})
             for id, handin in zip(ids, handins, strict=True):
                 unpack(handin, root / "out" / id)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from statistics import median_low
 
@@ -20,22 +20,14 @@ RENUMBERED = re.compile(r"(?<=.)(-[0-9]{1,3})+(?=\.(ipynb|py|zip)$)", re.I)
 DATE = re.compile(r"20\d\d_\d\d?_\d\d?(?!\d)")
 
 
-def sort_out(
-    entries: Sequence[Entry],
-    assignment: str,
-    students: Collection[str],
-    users: Collection[str],
-    exercises: Mapping[str, set[str]] | None = None,
-) -> Download:
-    """Known `students` (ids, in lower case) and Canvas `users` settle names that read two ways."""
+def sort_out(entries: Sequence[Entry], known: Known) -> Download:
     # Clutter still shows whose folder it is in, so that nobody vanishes with it.
     folders = {
         entry.parts[:depth]: entry for entry in entries for depth in range(1, len(entry.parts))
     }
     above = [replace(e, parts=parts, kind="folder", zipped="") for parts, e in folders.items()]
     kept = sorted(without_clutter([*entries, *above]), key=lambda entry: entry.parts)
-    known = Known(assignment, students, users, exercises or {})
-    return _moodle(kept) or _canvas(kept, users) or read_folder(kept, known)
+    return _moodle(kept) or _canvas(kept, known.users) or read_folder(kept, known)
 
 
 def _mostly_placed(placed: int, strays: Sequence[Entry]) -> bool:

@@ -23,11 +23,11 @@ from autograder.platforms.spreadsheet import squashed
 
 def screened(source: Path, entries: Sequence[Entry], known: Known, zips: ExitStack) -> Download:
     """Raises Unusable for another assignment's download. What it opens stays open in `zips`."""
-    download = _sorted_out(entries, known)
+    download = sort_out(entries, known)
     if _is_students_zip(source, download, entries):
-        download = _sorted_out([file_entry(source)], known)
+        download = sort_out([file_entry(source)], known)
     elif packed := _packed_download(download, entries, known):
-        download = _sorted_out(zips.enter_context(unzipped_entry(packed)), known)
+        download = sort_out(zips.enter_context(unzipped_entry(packed)), known)
         beside = (entry for entry in without_clutter(entries) if entry != packed)
         download.leave(beside, f"is outside {packed.name}")
 
@@ -48,10 +48,6 @@ def screened(source: Path, entries: Sequence[Entry], known: Known, zips: ExitSta
         else:
             kept.handins.append(handin)
     return kept
-
-
-def _sorted_out(entries: Sequence[Entry], known: Known) -> Download:
-    return sort_out(entries, known.assignment, known.students, known.users, known.exercises)
 
 
 def _is_students_zip(source: Path, download: Download, entries: Sequence[Entry]) -> bool:
@@ -79,7 +75,7 @@ def _class_in(handin: Handin, known: Known, fewest: int = 2) -> list[str]:
         return []
     for entry in filter(is_zip, handin.entries):
         with suppress(Unusable), unzipped_entry(entry) as inner:
-            uploads = [h.origin for h in _sorted_out(inner, known).handins if not h.label]
+            uploads = [h.origin for h in sort_out(inner, known).handins if not h.label]
             if len(uploads) >= fewest:
                 return [origin.name or origin.platform_id for origin in uploads]
             if names := rivals(without_clutter(inner), 0, known):
