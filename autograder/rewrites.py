@@ -54,7 +54,8 @@ def with_idle_argument(
     function: ast.FunctionDef, outside: Sequence[str]
 ) -> Iterator[tuple[str, str]]:
     """With a name such as `iterations` replaced by an argument that nothing reads: (name, code)."""
-    idle = [a.arg for a in function.args.args if a.arg in unused_names(function)]
+    unused = unused_names(function)
+    idle = [argument.arg for argument in function.args.args if argument.arg in unused]
     for name, argument in islice(product(outside, idle), MOST_REWRITES):
         yield name, _substitute(function, {name: argument})
 

@@ -29,8 +29,8 @@ class AssignmentExporter(NotebookExporter):
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
         course = Course(Path(parent.coursedir.root), parent.config, parent.coursedir)
-        for name in filter(course.is_outdated, assignment_names(course.root)):
-            if fnmatch(name, parent.coursedir.assignment_id):
+        for name in assignment_names(course.root):
+            if fnmatch(name, parent.coursedir.assignment_id) and course.is_outdated(name):
                 with course.locked():
                     _make_ready(parent, course, name)
 

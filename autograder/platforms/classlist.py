@@ -29,7 +29,7 @@ class Line:
     person: Person | None = None
     origin: Origin | None = None
     member: Member | None = None
-    label: str = ""  # what the work was named, if it came as a plain file or folder
+    label: str = ""  # the name of a plain file or folder, to be checked against a roster
 
     @property
     def total(self) -> float | None:
@@ -61,7 +61,7 @@ def class_list(course: Course, key: Key, wording: Wording, roster: Roster | None
                 current = standing.record.fingerprint == fingerprint(folder)
             if not current:
                 standing, blank = None, f"new or changed since grading: run `linreg grade {name}`"
-        label = receipt(folder).label if origin else ""
+        label = receipt(folder).label if origin and roster else ""
         return Line(student, person.name, standing, blank, person, origin, label=label)
 
     lines = [line(student) for student in sorted({*people, *handed_in})]

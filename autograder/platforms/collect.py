@@ -166,8 +166,8 @@ def _place(
         times = [entry.zipped for _, entry in handin.files if handin.origin.platform != "folder"]
         new = Receipt(digest(incoming), handin.attachment, max(times, default=""), handin.label)
         if moved := target.exists() and any(target.iterdir()):
-            old, there = receipt(target), digest(target)
-            if new.digest in (old.digest, there):
+            old = receipt(target)
+            if new.digest == old.digest or new.digest == (there := digest(target)):
                 if _order(new, old) >= 0 and (old.label or not new.label):
                     save(target / RECEIPT, **vars(replace(new, zipped=new.zipped or old.zipped)))
                 return left, False
