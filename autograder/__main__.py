@@ -1,4 +1,4 @@
-"""`python -m autograder` is `linreg` for a handout, which installs nothing."""
+"""`python -m autograder` is `linreg`."""
 
 from autograder.cli import main
 

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from autograder.values import Json, Value, signature, unpack
+from autograder.wording import refuse_newer_format
 
 FORMAT = 1
 Answer = tuple[Value, ...]  # one Value for each thing that the function returns
@@ -91,6 +92,7 @@ class Key:
     exercises: Mapping[str, ExerciseKey]
     questions: Mapping[str, float]  # written question -> points
     fingerprint: str
+    libraries: Sequence[str] = ()  # that graded code may use, beyond the usual ones
 
     @property
     def max_score(self) -> float:
@@ -111,6 +113,13 @@ def decode_numbers(text: str) -> NDArray[np.float32]:
 def load_key(path: Path) -> Key:
     content = path.read_bytes()
     stored = json.loads(content)
+    refuse_newer_format(path, stored["format"], FORMAT)
     exercises = {fields["name"]: ExerciseKey(**fields) for fields in stored["exercises"]}
     fingerprint = hashlib.sha256(content).hexdigest()[:12]
-    return Key(stored["assignment"], exercises, stored["questions"], fingerprint)
+    return Key(
+        stored["assignment"],
+        exercises,
+        stored["questions"],
+        fingerprint,
+        stored.get("libraries", ()),
+    )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from autograder.homework import homeworks_in
+from autograder.selfcheck.built_homework import homeworks_in
 from autograder.values import Array, as_array
 from autograder.wording import Wording, engine_wording
 

@@ -11,12 +11,13 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from autograder import sketch, terminal
-from autograder.homework import homeworks_near
-from autograder.marking import mark
+from autograder.marking.marker import mark
 from autograder.sandbox.call import Error, Outcome, call
 from autograder.sandbox.process import Sandbox
 from autograder.sandbox.trials import Trial
+from autograder.selfcheck import sketch, terminal
+from autograder.selfcheck.built_homework import homeworks_near
+from autograder.selfcheck.command import survive_any_console
 from autograder.submission.code import Code
 from autograder.submission.files import Submission
 from autograder.values import show
@@ -86,7 +87,7 @@ def check(function: Callable[..., object], hint: bool = False) -> Points:
         if verdict.sketch:
             display({"image/svg+xml": sketch.svg(verdict.sketch, wording)}, raw=True)
     else:
-        terminal.survive_any_console()
+        survive_any_console()
         print(text)
     points = wording("label.points", score=show(verdict.score), most=show(verdict.max_score))
     return Points(verdict.score, points)

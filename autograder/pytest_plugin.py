@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from autograder.sandbox.process import Sandbox
+from autograder.selfcheck.command import survive_any_console
 
 __all__ = [
     "check",
@@ -50,21 +51,21 @@ def marked(request: pytest.FixtureRequest) -> Marked:
     """Marks the selected exercises together, in one child process."""
     with Sandbox() as sandbox:
         # Imported here, so that NumPy loads while the sandbox starts.
-        from autograder import selfcheck, terminal
-        from autograder.homework import Homework
+        from autograder.selfcheck import saved_work, terminal
+        from autograder.selfcheck.built_homework import BuiltHomework
 
         folder = Path(request.path).parent
-        homework = Homework(request.path.stem.removeprefix("test_"), folder)
+        homework = BuiltHomework(request.path.stem.removeprefix("test_"), folder)
         selected = [item.name.removeprefix("test_") for item in request.session.items]
         only = [name for name in homework.key.exercises if name in selected]
         hint = bool(request.config.getoption("--hint", False))
         work = request.config.stash.get(NAMED_FILE, folder)
-        result, path = selfcheck.check(work, homework, sandbox, only=only, hint=hint)
+        result, path = saved_work.check(work, homework, sandbox, only=only, hint=hint)
     wording, how_to_hint = homework.wording(), None if hint else "pytest --hint"
 
     def report(names: list[str]) -> str:
         shown = replace(result, exercises={n: v for n, v in result.exercises.items() if n in names})
-        heading = [selfcheck.heading(path, wording)] if path else []
+        heading = [saved_work.heading(path, wording)] if path else []
         return "\n\n".join([*heading, terminal.report(shown, wording, how_to_hint)])
 
     failed = [name for name in only if result.problem or result.exercises[name].status != "passed"]
@@ -88,8 +89,6 @@ def pytest_terminal_summary(
     terminalreporter: "pytest.TerminalReporter", config: pytest.Config
 ) -> None:
     for made in _take(config, MARKED):
-        from autograder.terminal import survive_any_console
-
         survive_any_console()
         terminalreporter.write_line(f"\n{made.report(made.run)}\n")
         config.stash.setdefault(REPORTED, []).append(made)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from autograder.values import Json
@@ -38,6 +38,16 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Step:
+    """One of the solution's named values on the example, and whether the student computed it."""
+
+    name: str  # its words are the entry "steps.NAME"
+    expected: str
+    status: Literal["right", "partly", "missing", "skipped"]
+    yours: str | None = None  # of a value that is returned
+
+
+@dataclass(frozen=True)
 class Sketch:
     """A descent beside the right one: theta after each step, from the start."""
 
@@ -59,6 +69,17 @@ class Verdict:
     blocked_by: Sequence[str] = ()
     printed: str = ""
     defined_at: Location | None = None
+    steps: Sequence[Step] = ()  # of a failure that has no name
+
+    @property
+    def first_wrong_step(self) -> Step | None:
+        return next((step for step in self.steps if step.status in ("partly", "missing")), None)
+
+    def without_student_text(self) -> Verdict:
+        """For a run that saw solutions or private inputs, and may have printed or returned them."""
+        mistakes = [Finding(finding.id) for finding in self.mistakes]
+        example = self.example and replace(self.example, yours=None)
+        return Verdict(self.status, self.score, self.max_score, mistakes, example=example)
 
 
 @dataclass(frozen=True)

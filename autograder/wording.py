@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from autograder import __version__
+
 LANGUAGES = ("en", "zh")
 CATALOGUES = Path(__file__).parent / "messages"
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -32,11 +34,15 @@ class Wording:
     entries: Mapping[str, str]
 
     def __call__(self, id: str, /, **values: object) -> str:
+        """Raises KeyError if there is no such entry."""
+        if id not in self.entries:
+            raise KeyError(id)
         return self.say(phrase(id, **values))
 
     def say(self, what: Phrase, exercise: str = "") -> str:
         """An exercise's own version of an entry wins over the shared one."""
-        text = self.entries.get(f"{exercise}.{what.id}") or self.entries[what.id]
+        # A stored result may name an entry that has since been renamed or removed.
+        text = self.optional(what.id, exercise) or what.id.removesuffix(".title")
         return PLACEHOLDER.sub(lambda found: what.values.get(found[1], found[0]), text)
 
     def optional(self, id: str, exercise: str) -> str:
@@ -72,3 +78,11 @@ def load_wording(path: Path, language: str | None = None) -> Wording:
 
 class Refusal(Exception):
     """A command cannot go on, for a reason that its user can act on."""
+
+
+def refuse_newer_format(path: Path, found: object, newest: int) -> None:
+    if isinstance(found, int) and found > newest:
+        raise Refusal(
+            f"{path} was written by a later release (format {found}), and linreg {__version__} "
+            f"reads up to format {newest}. Install the later release. Nothing was changed."
+        )

@@ -5,9 +5,9 @@ from contextlib import chdir
 import pytest
 from hypothesis import settings
 
-from autograder import selfcheck
 from autograder.cli import main
 from autograder.sandbox.process import Sandbox
+from autograder.selfcheck import saved_work
 from tests.students import homework, run, save
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -27,7 +27,7 @@ def check(sandbox, tmp_path):
     def check_work(work, assignment="hw1", name=None, **options):
         name = name or assignment + (".ipynb" if isinstance(work, dict) else ".py")
         path = save(tmp_path / name, work)
-        return selfcheck.check(path, homework(assignment), sandbox, **options)[0]
+        return saved_work.check(path, homework(assignment), sandbox, **options)[0]
 
     return check_work
 

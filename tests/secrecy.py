@@ -3,7 +3,7 @@
 import html
 from functools import cache
 
-from autograder.authoring.assignment import load_assignment
+from autograder.authoring.homework_source import load_source
 from tests.students import ROOT
 
 SHORTEST = 16  # characters: a line such as `m = len(y)` gives nothing away
@@ -12,7 +12,7 @@ SHORTEST = 16  # characters: a line such as `m = len(y)` gives nothing away
 @cache
 def secrets():
     found = set()
-    for assignment in (load_assignment(ROOT, name) for name in ("hw1", "hw2")):
+    for assignment in (load_source(ROOT, name) for name in ("hw1", "hw2")):
         for source in assignment.sources.values():
             bodies = (body for name, body in source.bodies.items() if name != "with_ones")
             found.update(line.strip() for body in bodies for line in body.splitlines())

@@ -10,7 +10,7 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
-from autograder.homework import Homework
+from autograder.selfcheck.built_homework import BuiltHomework
 
 ROOT = Path(__file__).parent.parent
 
@@ -22,7 +22,7 @@ def suite(assignment):
 
 @cache
 def homework(assignment):
-    return Homework(assignment, ROOT / "assignments" / assignment)
+    return BuiltHomework(assignment, ROOT / "assignments" / assignment)
 
 
 def with_mistakes(exercise, *ids, assignment="hw1"):

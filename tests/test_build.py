@@ -5,8 +5,8 @@ import re
 import pytest
 
 from autograder.authoring import handout
-from autograder.authoring.assignment import load_assignment
-from autograder.authoring.keys import make_key, same_key
+from autograder.authoring.homework_source import load_source
+from autograder.authoring.key_generator import make_key, same_key
 from autograder.key import load_key
 from tests.students import ROOT, edit, notebook, run, script, with_mistakes
 
@@ -125,7 +125,7 @@ def test_a_build_that_fails_says_why_and_changes_nothing(
 
 @pytest.mark.parametrize("name", ["hw1", "hw2"])
 def test_the_committed_assignments_are_what_the_solutions_generate(name):
-    assignment, folder = load_assignment(ROOT, name), ROOT / "assignments" / name
+    assignment, folder = load_source(ROOT, name), ROOT / "assignments" / name
     key = (folder / f"{name}.key.json").read_bytes()
     files = handout.student_files(assignment, "en", key, bundle=False)
 

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from autograder import marking, selfcheck
-from autograder.homework import STOCK_COURSE
+from autograder.marking import marker
 from autograder.sandbox.process import Sandbox
+from autograder.selfcheck import saved_work
+from autograder.selfcheck.built_homework import STOCK_COURSE
 from tests.students import homework, save, script
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the kernel's layer")
@@ -116,7 +117,7 @@ def test_the_graders_environment_is_not_passed_on(monkeypatch, tmp_path):
     monkeypatch.setenv("CANVAS_TOKEN", "hunter2")
     code = "def predict(X, theta):\n    import os\n    print(*os.environ.values())"
     with Sandbox() as own:
-        result, _ = selfcheck.check(save(tmp_path / "hw1.py", code), homework("hw1"), own)
+        result, _ = saved_work.check(save(tmp_path / "hw1.py", code), homework("hw1"), own)
     printed = result.exercises["predict"].printed
     assert "Agg" in printed
     assert "hunter2" not in printed
@@ -152,7 +153,7 @@ def test_nothing_is_left_for_the_next_submission(attempt):
 
 @linux
 def test_time_spent_waiting_for_a_busy_core_does_not_count(tmp_path, monkeypatch):
-    monkeypatch.setattr(marking, "CHECK_SECONDS", 0.3)
+    monkeypatch.setattr(marker, "CHECK_SECONDS", 0.3)
     core = min(os.sched_getaffinity(0))
     spin = f"import os\nos.sched_setaffinity(0, [{core}])\nwhile True: pass"
     slow = """def predict(X, theta, done=[]):
@@ -168,7 +169,7 @@ def test_time_spent_waiting_for_a_busy_core_does_not_count(tmp_path, monkeypatch
     try:
         with Sandbox() as crowded:
             path = save(tmp_path / "hw1.py", slow)
-            verdict = selfcheck.check(path, homework("hw1"), crowded)[0].exercises["predict"]
+            verdict = saved_work.check(path, homework("hw1"), crowded)[0].exercises["predict"]
     finally:
         os.sched_setaffinity(0, everywhere)
         for process in crowd:

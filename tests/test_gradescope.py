@@ -15,8 +15,8 @@ from pathlib import Path
 
 import pytest
 
-from autograder.diagnosis import example
 from autograder.key import load_key
+from autograder.marking.diagnosis import example
 from autograder.platforms.gradescope_results import FILES
 from autograder.sandbox.call import Outcome
 from autograder.wording import LANGUAGES, PLACEHOLDER, read_catalogue

@@ -35,8 +35,8 @@ def test_the_search_for_solutions_finds_those_of_the_source(fresh_course):
 def test_the_students_side_imports_only_what_students_have():
     bundled = {".".join(p.relative_to(ROOT).with_suffix("").parts) for p in engine_files()}
     allowed = {*sys.stdlib_module_names, "numpy", "pytest", "matplotlib", "mpl_toolkits"}
-    # The command's other branches are not offered in a handout.
-    paths = [p for p in engine_files() if p.suffix == ".py" and p.name != "cli.py"]
+    # Linux's confinement is used only where its libraries are installed.
+    paths = [p for p in engine_files() if p.suffix == ".py" and p.name != "linux.py"]
     for path in [*paths, *ROOT.glob("assignments/*/*.py")]:
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import | ast.ImportFrom):

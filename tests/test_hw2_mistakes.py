@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import pytest
 
-from autograder.authoring.assignment import load_assignment
+from autograder.authoring.homework_source import load_source
 from autograder.authoring.variants import variants
 from autograder.values import pack, unpack, value_of
 from tests.students import ROOT, script
@@ -295,7 +295,7 @@ def submission(name, typed):
 
 @pytest.fixture(scope="module")
 def hw2():
-    return load_assignment(ROOT, "hw2")
+    return load_source(ROOT, "hw2")
 
 
 @pytest.mark.parametrize(("name", "ids", "typed"), CASES)

@@ -85,4 +85,4 @@ def test_in_colab_the_first_cell_asks_for_the_handout(tmp_path):
     found = outputs(notebook() | {"cells": cells}, tmp_path / "content")
 
     assert "zip" in printed(found) and scores(found) == [10]
-    assert (tmp_path / "content/autograder/cli.py").exists()
+    assert (tmp_path / "content/autograder/notebook.py").exists()

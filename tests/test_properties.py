@@ -11,9 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from autograder import terminal
-from autograder.diagnosis import diagnose, example
 from autograder.instructor.attempt import mark_folder
+from autograder.marking.diagnosis import diagnose, example
 from autograder.platforms.archives import Unusable, opened
 from autograder.platforms.downloads import sort_out
 from autograder.platforms.folders import Known
@@ -22,6 +21,7 @@ from autograder.platforms.roster import read_roster
 from autograder.platforms.unpacking import Damaged, unpack
 from autograder.result import as_json
 from autograder.sandbox.call import Outcome
+from autograder.selfcheck import terminal
 from autograder.values import value_of
 from autograder.wording import Refusal
 from tests.downloads import Upload, canvas, moodle, zip_bytes

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from autograder import selfcheck
+from autograder.selfcheck import saved_work
 from autograder.submission.answers import written_answer
 from autograder.submission.files import read
 from tests import accidents
@@ -23,7 +23,7 @@ def not_passed(result):
 def test_right_work_passes_however_it_was_saved(sandbox, tmp_path, accident):
     for name, work in RECOVERABLE[accident].items():
         save(tmp_path / name, work)
-    result, _ = selfcheck.check(tmp_path, homework("hw1"), sandbox)
+    result, _ = saved_work.check(tmp_path, homework("hw1"), sandbox)
     assert (result.problem, not_passed(result), result.score) == (None, {}, 70)
 
 
@@ -109,7 +109,7 @@ def test_the_self_check_takes_the_newest_file_that_holds_work(sandbox, tmp_path)
     ]
     for saved, path in enumerate(files):
         os.utime(path, (saved, saved))
-    assert selfcheck.check(tmp_path, homework("hw1"), sandbox)[0].file == "hw1-copy.ipynb"
+    assert saved_work.check(tmp_path, homework("hw1"), sandbox)[0].file == "hw1-copy.ipynb"
 
 
 ANSWER = "Because the contours\nare long and thin."

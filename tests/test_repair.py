@@ -9,7 +9,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from autograder import repair
+from autograder.marking.line_finder import search
 from autograder.result import Location
 from autograder.sandbox.trials import Runner
 from tests.students import ROOT, notebook, run, save, script
@@ -246,8 +246,8 @@ def test_without_a_hint_the_edits_are_not_even_loaded(tmp_path):
             "autograder", "check", path, *options, cwd=ROOT, status=1, env=environment
         ).stderr
 
-    assert "autograder.edits" not in imports()
-    assert "autograder.edits" in imports("--hint")
+    assert "autograder.marking.line_finder" not in imports()
+    assert "autograder.marking.line_finder" in imports("--hint")
 
 
 def test_a_huge_function_is_not_searched(check, trials):
@@ -259,8 +259,8 @@ def test_a_huge_function_is_not_searched(check, trials):
 
 @pytest.mark.parametrize("delay", ["sum(range(10**10))", "sum(range(10**6))", "os._exit(1)"])
 def test_the_search_gives_up_on_code_that_is_slow_or_dies(check, trials, monkeypatch, delay):
-    monkeypatch.setattr(repair, "SEARCH_SECONDS", 0.3)
-    monkeypatch.setattr("autograder.marking.CHECK_SECONDS", 0.3)
+    monkeypatch.setattr(search, "SEARCH_SECONDS", 0.3)
+    monkeypatch.setattr("autograder.marking.marker.CHECK_SECONDS", 0.3)
     code = f"import os\n\n{COST}    print({delay})\n    return np.sum((X @ theta + y) ** 3)\n"
 
     hinted(check, code)

@@ -11,13 +11,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.authoring import handout
-from autograder.authoring.assignment import Assignment, course_language, digest
 from autograder.authoring.cells import as_notebook, lesson_cells
-from autograder.authoring.keys import make_key, same_key
-from autograder.homework import KEY_SUFFIX
+from autograder.authoring.disk import digest, write_whole
+from autograder.authoring.homework_source import HomeworkSource, course_language
+from autograder.authoring.key_generator import make_key, same_key
 from autograder.key import load_key
-from autograder.marking import mark
-from autograder.sandbox.process import Sandbox
+from autograder.marking.marker import mark
+from autograder.sandbox.process import PACKAGE, Sandbox
+from autograder.selfcheck.built_homework import KEY_SUFFIX
 from autograder.submission.files import read
 from autograder.values import Json
 from autograder.wording import Refusal
@@ -27,7 +28,7 @@ from autograder.wording import Refusal
 class Build:
     """Made and proved in full before anything is written, so that a failure changes nothing."""
 
-    assignment: Assignment
+    assignment: HomeworkSource
     for_students: handout.Files
     for_nbgrader: handout.Files
     private_key: bytes
@@ -39,8 +40,7 @@ class Build:
         write_source(course, name, self.for_nbgrader)
         path = private_key_path(course, name)
         path.parent.mkdir(mode=0o700, exist_ok=True)
-        path.with_suffix(".new").write_bytes(self.private_key)
-        path.with_suffix(".new").replace(path)
+        write_whole(path, self.private_key)
         return kept
 
 
@@ -53,10 +53,17 @@ def stamp(course: Path) -> str:
     sources = [
         p for p in course.glob("solutions/**/*") if p.suffix in (".py", ".toml", ".md", ".txt")
     ]
-    return digest([*sources, *course.glob("data/*.*"), *handout.engine_files()])
+    return digest(
+        [
+            *sources,
+            *course.glob("data/*.*"),
+            *handout.engine_files(),
+            *PACKAGE.glob("authoring/*.py"),
+        ]
+    )
 
 
-def build(assignment: Assignment) -> Build:
+def build(assignment: HomeworkSource) -> Build:
     course, name = assignment.course, assignment.name
     public, stored = handout.public_key(assignment), private_key_path(course, name)
     earlier = [stored.read_bytes()] if stored.exists() else []
@@ -70,7 +77,7 @@ def build(assignment: Assignment) -> Build:
     return Build(assignment, for_students, for_nbgrader, private)
 
 
-def source_files(assignment: Assignment, key: bytes) -> handout.Files:
+def source_files(assignment: HomeworkSource, key: bytes) -> handout.Files:
     """nbgrader clears the notebook's solutions, and copies every other file as it is."""
     language = course_language(assignment.course)
     solved = json.loads(as_notebook(lesson_cells(assignment, language, solved=True, script=False)))

@@ -12,7 +12,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from autograder.authoring.assignment import Assignment
+from autograder.authoring.homework_source import HomeworkSource
 from autograder.values import Json, pack, show, unpack, value_of
 from autograder.wording import Refusal, Wording
 
@@ -57,7 +57,7 @@ def check_id(exercise: str) -> str:
 
 
 def lesson_cells(
-    assignment: Assignment, language: str, *, solved: bool, script: bool
+    assignment: HomeworkSource, language: str, *, solved: bool, script: bool
 ) -> list[Cell]:
     wording = assignment.wording(language)
     texts = [assignment.folder / f"lesson.{code}.md" for code in (language, "en")]
@@ -90,7 +90,7 @@ def lesson_cells(
     return cells
 
 
-def _code_cells(assignment: Assignment) -> dict[str, str]:
+def _code_cells(assignment: HomeworkSource) -> dict[str, str]:
     """What comes before the first marker only tells ruff and mypy about the exercises."""
     text = (assignment.folder / "cells.py").read_text(encoding="utf-8-sig")
     own = f"from solutions.{assignment.name} import pictures"
@@ -99,7 +99,9 @@ def _code_cells(assignment: Assignment) -> dict[str, str]:
     return {name: code.strip() for name, code in zip(pieces[::2], pieces[1::2], strict=True)}
 
 
-def _exercise(assignment: Assignment, name: str, wording: Wording, solved: bool) -> Iterator[Cell]:
+def _exercise(
+    assignment: HomeworkSource, name: str, wording: Wording, solved: bool
+) -> Iterator[Cell]:
     exercise, source = assignment.exercises[name], assignment.sources[name]
     number = list(assignment.exercises).index(name) + 1
     yield Cell("markdown", wording("lesson.exercise", number=number, name=name))
@@ -121,7 +123,9 @@ def _exercise(assignment: Assignment, name: str, wording: Wording, solved: bool)
     yield Cell("code", f"check({name})", check_id(name), points=assignment.points[name])
 
 
-def _question(assignment: Assignment, id: str, wording: Wording, solved: bool) -> Iterator[Cell]:
+def _question(
+    assignment: HomeworkSource, id: str, wording: Wording, solved: bool
+) -> Iterator[Cell]:
     number = list(assignment.questions).index(id) + 1
     asked = wording(f"questions.{id}.text")
     yield Cell("markdown", f"{wording('lesson.question', number=number)} {asked}")

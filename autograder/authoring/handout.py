@@ -7,17 +7,25 @@ import zipfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from autograder.authoring.assignment import Assignment, digest
 from autograder.authoring.cells import as_notebook, as_script, lesson_cells
-from autograder.authoring.keys import make_key
-from autograder.homework import KEY_SUFFIX, PACKAGE, TEXT_SUFFIX
+from autograder.authoring.disk import digest, write_whole
+from autograder.authoring.homework_source import HomeworkSource
+from autograder.authoring.key_generator import generator_digest, make_key
+from autograder.sandbox.process import PACKAGE
+from autograder.selfcheck.built_homework import KEY_SUFFIX, TEXT_SUFFIX
 from autograder.wording import LANGUAGES, Refusal, engine_wording
 
 Files = dict[str, bytes]
-# The student's side of the engine: these folders of the package, without the kernel's layer.
-BUNDLED = ("*.py", "edits/*.py", "messages/*.toml", "sandbox/*.py", "submission/*.py")
-NOT_BUNDLED = ("kernel.py",)
+# A handout bundles the package without these. pyproject.toml checks that it imports none of them.
+INSTRUCTORS_SIDE = ("__main__.py", "cli.py", "commands", "platforms", "instructor", "authoring")
 
+MAIN = '''\
+"""`python -m autograder check` checks your work."""
+
+from autograder.selfcheck.command import main
+
+raise SystemExit(main())
+'''
 CONFTEST = '''\
 """Connects pytest to the checker."""
 
@@ -32,10 +40,13 @@ norecursedirs = *
 
 
 def engine_files() -> list[Path]:
-    return [p for pattern in BUNDLED for p in PACKAGE.glob(pattern) if p.name not in NOT_BUNDLED]
+    """The student's side of the package. An installed kit also holds the stock course."""
+    left_out = {*INSTRUCTORS_SIDE, "course"}
+    paths = [*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.toml")]
+    return sorted(path for path in paths if path.relative_to(PACKAGE).parts[0] not in left_out)
 
 
-def public_key(assignment: Assignment) -> bytes:
+def public_key(assignment: HomeworkSource) -> bytes:
     """The one in `assignments/`, unless the exercises have changed since it was built."""
     built = assignment.course / "assignments" / assignment.name / assignment.name
     key, text = Path(f"{built}{KEY_SUFFIX}"), Path(f"{built}{TEXT_SUFFIX}")
@@ -44,13 +55,13 @@ def public_key(assignment: Assignment) -> bytes:
     return make_key(assignment, earlier=[key.read_bytes()] if key.exists() else [])
 
 
-def _source(assignment: Assignment) -> str:
+def _source(assignment: HomeworkSource) -> str:
     shared = assignment.course.glob("solutions/*.py")
     exercises = assignment.course.glob("solutions/*/exercises/*.py")
-    return digest([*shared, *exercises, assignment.folder / "points.toml"])
+    return digest([*shared, *exercises, assignment.folder / "points.toml"]) + generator_digest()
 
 
-def student_files(assignment: Assignment, language: str, key: bytes, *, bundle: bool) -> Files:
+def student_files(assignment: HomeworkSource, language: str, key: bytes, *, bundle: bool) -> Files:
     """Without `bundle`, the engine is the one installed, or the clone's, two folders up."""
     name, folder = assignment.name, assignment.folder
     work = {
@@ -80,10 +91,11 @@ def student_files(assignment: Assignment, language: str, key: bytes, *, bundle: 
     files["DATA.md"] = (assignment.course / "data/README.md").read_bytes()
     if bundle:
         files |= {p.relative_to(PACKAGE.parent).as_posix(): p.read_bytes() for p in engine_files()}
+        files["autograder/__main__.py"] = MAIN.encode()
     return files
 
 
-def _words_for_students(assignment: Assignment, language: str) -> dict[str, str]:
+def _words_for_students(assignment: HomeworkSource, language: str) -> dict[str, str]:
     """Only what this assignment can say: no model answer, and no other homework's hints."""
     entries, engine = assignment.wording(language).entries, engine_wording(language).entries
     wanted = {"lesson", "questions"}
@@ -135,10 +147,7 @@ def write_folder(name: str, files: Files, folder: Path) -> list[Path]:
 
 def write_files(files: Files, folder: Path) -> None:
     for file, content in files.items():
-        path = folder / file
-        if not path.exists() or path.read_bytes() != content:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+        write_whole(folder / file, content)
 
 
 def write_zip(name: str, files: Files, path: Path) -> None:

@@ -22,7 +22,7 @@ Edit = tuple[str, int, int, str]  # function, start, end, new text
 
 
 @dataclass(frozen=True)
-class Source:
+class SolutionText:
     """A solution and all that it needs, without annotations or docstrings."""
 
     name: str
@@ -31,7 +31,7 @@ class Source:
     bodies: dict[str, str]
 
     @staticmethod
-    def of(solution: Callable[..., Any]) -> Source:
+    def of(solution: Callable[..., Any]) -> SolutionText:
         preamble, headers, bodies = {"import numpy as np": None}, {}, {}
         waiting = [solution]
         while waiting:
@@ -52,7 +52,7 @@ class Source:
                         preamble[f"import {module.__name__} as {used.id}"] = None
                     case int() | float() | str() | tuple() as constant:
                         preamble[f"{used.id} = {constant!r}"] = None
-        return Source(solution.__name__, list(preamble), headers, bodies)
+        return SolutionText(solution.__name__, list(preamble), headers, bodies)
 
     def definition(self, name: str, body: str | None = None) -> str:
         return f"{self.headers[name]}\n{_indented(self.bodies[name] if body is None else body)}"
@@ -80,7 +80,9 @@ class Variant:
     function: Callable[..., Any]
 
 
-def variants(exercise: Exercise, source: Source, most: int = MOST_TOGETHER) -> Iterator[Variant]:
+def variants(
+    exercise: Exercise, source: SolutionText, most: int = MOST_TOGETHER
+) -> Iterator[Variant]:
     """The solution, then each style, and each with every combination of up to `most` mistakes."""
     changes = [*exercise.mistakes, *exercise.styles]
     edits = [_edits(change, source) for change in changes]
@@ -103,7 +105,7 @@ def variants(exercise: Exercise, source: Source, most: int = MOST_TOGETHER) -> I
                         yield Variant(ids, tuple(changes[i].id for i in accepted), function)
 
 
-def _edits(change: Change, source: Source) -> list[Edit]:
+def _edits(change: Change, source: SolutionText) -> list[Edit]:
     found = []
     for old, new in change.edits.items():
         places = [
@@ -128,7 +130,7 @@ def _clash(a: Change, b: Change, a_edits: list[Edit], b_edits: list[Edit]) -> bo
     return bool(a.alone or b.alone or same_id or same_first or overlap)
 
 
-def _apply(source: Source, chosen: list[tuple[Change, list[Edit]]]) -> Callable[..., Any]:
+def _apply(source: SolutionText, chosen: list[tuple[Change, list[Edit]]]) -> Callable[..., Any]:
     bodies = dict(source.bodies)
     for name, start, end, new in sorted((e for _, edits in chosen for e in edits), reverse=True):
         bodies[name] = bodies[name][:start] + new + bodies[name][end:]

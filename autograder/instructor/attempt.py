@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.key import Key
-from autograder.marking import mark, unmarked
+from autograder.marking.marker import mark, unmarked
 from autograder.result import Result
 from autograder.sandbox.process import Sandbox
 from autograder.submission.answers import written_answer

@@ -4,10 +4,10 @@ import json
 from dataclasses import replace
 from html import escape
 
-from autograder import terminal
 from autograder.authoring.cells import check_id
 from autograder.instructor.record import Record
 from autograder.key import Key
+from autograder.selfcheck import terminal
 from autograder.values import Json
 from autograder.wording import Wording
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from traitlets.config import Config
 
-from autograder.authoring.assignment import assignment_names, course_language, load_assignment
 from autograder.authoring.build import source_files, write_source
 from autograder.authoring.handout import public_key
+from autograder.authoring.homework_source import assignment_names, course_language, load_source
 from autograder.wording import engine_wording
 
 
@@ -26,10 +26,10 @@ def configure(c: Config, root: Path) -> None:
         "python": f"# {wording('lesson.code-stub')}\nraise NotImplementedError()"
     }
     c.ClearSolutions.text_stub = wording("lesson.answer-stub")
-    c.GenerateAssignment.exporter_class = "autograder.instructor.exporters.AssignmentExporter"
-    c.Autograde.exporter_class = "autograder.instructor.exporters.AutogradeExporter"
-    c.GenerateFeedback.exporter_class = "autograder.instructor.exporters.FeedbackExporter"
-    c.ExportApp.plugin_class = "autograder.platforms.nbgrader_export.CsvExport"
+    c.GenerateAssignment.exporter_class = "autograder.instructor.nbgrader_hooks.AssignmentExporter"
+    c.Autograde.exporter_class = "autograder.instructor.nbgrader_hooks.AutogradeExporter"
+    c.GenerateFeedback.exporter_class = "autograder.instructor.nbgrader_hooks.FeedbackExporter"
+    c.ExportApp.plugin_class = "autograder.instructor.nbgrader_export.CsvExport"
 
     # To create a gradebook nbgrader runs `alembic`, which an inactive environment would not find.
     scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
@@ -40,5 +40,5 @@ def configure(c: Config, root: Path) -> None:
     (root / "exchange").mkdir(exist_ok=True)
     for name in assignment_names(root):
         if not (root / "source" / name).exists():
-            assignment = load_assignment(root, name)
+            assignment = load_source(root, name)
             write_source(root, name, source_files(assignment, public_key(assignment)))

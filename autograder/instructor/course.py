@@ -19,10 +19,10 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
-from autograder.authoring.assignment import Assignment, assignment_names, load_assignment
 from autograder.authoring.build import build, private_key_path, stamp
-from autograder.homework import STOCK_COURSE, Homework, enclosing_course
+from autograder.authoring.homework_source import HomeworkSource, assignment_names, load_source
 from autograder.key import Key, load_key
+from autograder.selfcheck.built_homework import STOCK_COURSE, BuiltHomework, enclosing_course
 from autograder.wording import Refusal
 
 COURSE_FILES = ("solutions", "assignments", "data", "nbgrader_config.py", ".gitignore")
@@ -67,9 +67,9 @@ class Course:
     def private_key(self, assignment: str) -> Key:
         return load_key(private_key_path(self.root, assignment))
 
-    def homework(self, assignment: str) -> Homework:
+    def homework(self, assignment: str) -> BuiltHomework:
         """The words and data files that students were given."""
-        return Homework(assignment, self.root / "source" / assignment)
+        return BuiltHomework(assignment, self.root / "source" / assignment)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -102,7 +102,7 @@ class Course:
 
     def rebuild(self, names: Sequence[str]) -> list[Path]:
         """Returns the files that were left alone, because someone has worked in them."""
-        assignments = [load_assignment(self.root, name) for name in names]
+        assignments = [load_source(self.root, name) for name in names]
         for assignment in assignments:
             self._refuse_other_cells(assignment)
         kept = []
@@ -123,7 +123,7 @@ class Course:
     def released_notebook(self, name: str) -> bytes:
         return self._release(name).read_bytes()
 
-    def _refuse_other_cells(self, assignment: Assignment) -> None:
+    def _refuse_other_cells(self, assignment: HomeworkSource) -> None:
         """nbgrader refuses this too, but only after it has deleted the release."""
         with self.gradebook() as gradebook:
             known = next((a for a in gradebook.assignments if a.name == assignment.name), None)
@@ -150,6 +150,16 @@ class Course:
             converter.start()
         except NbGraderException as error:
             raise Refusal(f"nbgrader could not generate {name}.") from error
+
+
+@contextmanager
+def opened_course(*assignments: str, folder: Path | None = None) -> Iterator[Course]:
+    """The course around this folder, locked, with these assignments built and up to date."""
+    course = Course.at(folder or Path.cwd())
+    with course.locked():
+        for name in assignments:
+            course.make_ready(name)
+        yield course
 
 
 def new_course(root: Path, language: str, names: Sequence[str] = ()) -> Course:

@@ -19,11 +19,12 @@ from queue import SimpleQueue
 from nbgrader.utils import parse_utc
 from tqdm import tqdm
 
+from autograder.authoring.disk import write_whole
 from autograder.instructor.attempt import mark_folder
 from autograder.instructor.autograded import autograded_notebook
 from autograder.instructor.course import Course
 from autograder.instructor.gradebook import save_marks, students_in
-from autograder.instructor.record import Record, load_record, save_record, write_whole
+from autograder.instructor.record import Record, load_record, save_record
 from autograder.key import Key
 from autograder.sandbox.process import Sandbox
 from autograder.submission.files import MOST_MEGABYTES, Unreadable, files_in

@@ -13,13 +13,13 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from autograder import sketch, terminal
+from autograder.authoring.disk import write_whole
 from autograder.instructor.course import Course
 from autograder.instructor.grading import RECEIPTS
-from autograder.instructor.record import write_whole
 from autograder.instructor.standing import Standing
 from autograder.key import Key
 from autograder.result import Finding, explain, hints
+from autograder.selfcheck import sketch, terminal
 from autograder.values import show
 from autograder.wording import Wording, engine_wording
 
@@ -85,8 +85,7 @@ def write_feedback(course: Course, key: Key, class_list: Iterable[Standing]) -> 
             elif not (folder / receipt).exists():
                 files[receipt] = stand_in.encode()
         for file, content in files.items():
-            if not (folder / file).exists() or (folder / file).read_bytes() != content:
-                write_whole(folder / file, content)
+            write_whole(folder / file, content)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.authoring.disk import write_whole
 from autograder.result import Example, Finding, Location, Result, Sketch, Verdict
 from autograder.values import Json
 from autograder.wording import Phrase
@@ -22,14 +23,6 @@ class Record:
     changed: Sequence[str] = ()  # answers that have changed since someone marked or commented
     penalties: Sequence[float] = ()  # that a late policy has given; any other was entered by hand
     format: int = FORMAT
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """A run that is killed leaves the old file or the new one, never half of one."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.new")
-    unfinished.write_bytes(content)
-    unfinished.replace(path)
 
 
 def save_record(record: Record, folder: Path) -> None:

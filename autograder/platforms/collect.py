@@ -14,8 +14,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from autograder.authoring.assignment import assignment_names
-from autograder.homework import homeworks_in
+from autograder.authoring.homework_source import assignment_names
 from autograder.instructor.course import Course
 from autograder.platforms.archives import Entry, Unusable, opened
 from autograder.platforms.folders import Known
@@ -35,6 +34,7 @@ from autograder.platforms.origin import (
 )
 from autograder.platforms.screening import screened
 from autograder.platforms.unpacking import NO_WORK, Damaged, digest, unpack
+from autograder.selfcheck.built_homework import homeworks_in
 from autograder.values import printable
 from autograder.wording import Refusal
 

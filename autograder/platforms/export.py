@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 
+from autograder.authoring.disk import write_whole
 from autograder.instructor.course import Course
 from autograder.instructor.pages import feedback_page
-from autograder.instructor.record import write_whole
+from autograder.instructor.spreadsheet import as_cell, csv_bytes
 from autograder.key import Key
 from autograder.platforms.classlist import NOTHING, Line, class_list
 from autograder.platforms.origin import load, save
 from autograder.platforms.roster import read_roster
 from autograder.platforms.sheets import canvas_sheet, moodle_sheet, plain_sheet
-from autograder.platforms.spreadsheet import as_cell, csv_bytes
 from autograder.wording import Refusal, Wording
 
 # A filled-in worksheet looks just like Moodle's own, so exports are known by their digests.

@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+from autograder.instructor.spreadsheet import squashed, words
 from autograder.platforms.archives import Entry
 from autograder.platforms.contents import functions
 from autograder.platforms.handin import Download, Handin, is_work
 from autograder.platforms.labels import WRONG_FORMAT, label, naming, unversioned
 from autograder.platforms.origin import Origin
 from autograder.platforms.register import STUDENT_NUMBER, pieces
-from autograder.platforms.spreadsheet import squashed, words
 
 DEEPEST = 10
 SECTION = re.compile(

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from autograder.authoring.build import private_key_path
 from autograder.authoring.handout import Files, engine_files
-from autograder.homework import KEY_SUFFIX, PACKAGE, TEXT_SUFFIX
 from autograder.instructor.course import Course
 from autograder.platforms.gradescope_results import FILES, not_marked, wording_for
+from autograder.sandbox.process import PACKAGE
+from autograder.selfcheck.built_homework import KEY_SUFFIX, TEXT_SUFFIX
 from autograder.wording import Phrase, Refusal
 
 SCRIPTS = ("setup.sh", "run_autograder")
 BEYOND_THE_HANDOUT = (
-    "sandbox/kernel.py",
     "instructor/__init__.py",
     "instructor/attempt.py",
     "platforms/__init__.py",

@@ -8,13 +8,13 @@ detail comes from a run with the public key.
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.diagnosis import example
-from autograder.homework import Homework
 from autograder.instructor.attempt import Attempt
 from autograder.key import ExerciseKey, Key
-from autograder.result import Finding, Result, Verdict
+from autograder.marking.diagnosis import example
+from autograder.result import Result, Verdict
 from autograder.sandbox.call import Outcome
-from autograder.terminal import describe
+from autograder.selfcheck.built_homework import BuiltHomework
+from autograder.selfcheck.terminal import describe
 from autograder.values import Json
 from autograder.wording import Phrase, Wording, read_catalogue
 
@@ -27,7 +27,7 @@ DISPLAY = {
 }
 
 
-def wording_for(homework: Homework) -> Wording:
+def wording_for(homework: BuiltHomework) -> Wording:
     wording = homework.wording()
     own = read_catalogue(FILES / f"{wording.language}.toml")
     return replace(wording, entries={**wording.entries, **own})
@@ -69,15 +69,10 @@ def _safe_to_show(graded: Verdict, checked: Verdict | None, public: ExerciseKey)
     if checked and checked.status == graded.status:
         return checked
     known = [example(public, case, Outcome()).inputs for case in range(len(public.cases))]
-    case = graded.example
-    return Verdict(
-        graded.status,
-        graded.score,
-        graded.max_score,
-        [Finding(finding.id) for finding in graded.mistakes],
-        [note for note in graded.notes if note.id == "note.follow-through"],
-        replace(case, yours=None) if case and case.inputs in known else None,
-    )
+    shown = graded.without_student_text()
+    notes = [note for note in graded.notes if note.id == "note.follow-through"]
+    is_public = shown.example and shown.example.inputs in known
+    return replace(shown, notes=notes, example=shown.example if is_public else None)
 
 
 def not_marked(problem: Phrase, wording: Wording) -> Json:

@@ -14,12 +14,12 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.homework import KEY_SUFFIX, PACKAGE, homeworks_in
 from autograder.instructor.attempt import mark_folder
 from autograder.key import load_key
 from autograder.platforms.gradescope_results import results, wording_for
-from autograder.sandbox.process import Sandbox
-from autograder.terminal import report
+from autograder.sandbox.process import PACKAGE, Sandbox
+from autograder.selfcheck.built_homework import KEY_SUFFIX, homeworks_in
+from autograder.selfcheck.terminal import report
 
 # By default Gradescope ends a container at 768 MB or after 10 minutes, and gives a bare 0.
 MOST_MEMORY = 512 * 2**20

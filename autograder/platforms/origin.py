@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from autograder.authoring.disk import write_whole
 from autograder.instructor.course import Course
-from autograder.instructor.record import write_whole
 from autograder.wording import Refusal
 
 FORMAT = 1
@@ -73,5 +73,4 @@ def load(path: Path) -> dict[str, Any]:
 
 def save(path: Path, **fields: object) -> None:
     content = json.dumps({"format": FORMAT} | fields, default=vars, sort_keys=True).encode()
-    if not path.exists() or path.read_bytes() != content:
-        write_whole(path, content)
+    write_whole(path, content)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from autograder.platforms.spreadsheet import words
+from autograder.instructor.spreadsheet import words
 
 STUDENT_NUMBER = re.compile(r"\d{5,}")  # long enough to be no year, class or version
 MOST_PIECES = 12

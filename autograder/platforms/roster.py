@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from autograder.platforms.spreadsheet import NUMBER, Row, Table, read_table, squashed
+from autograder.instructor.spreadsheet import NUMBER, Row, Table, read_table, squashed
 from autograder.wording import Refusal
 
 IDS = (

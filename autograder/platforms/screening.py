@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from autograder.instructor.spreadsheet import squashed
 from autograder.platforms.archives import (
     Entry,
     Unusable,
@@ -18,7 +19,6 @@ from autograder.platforms.downloads import sort_out
 from autograder.platforms.folders import NOBODY, SECTION, Known, rivals, several_names
 from autograder.platforms.handin import Download, Handin, is_work, is_zip
 from autograder.platforms.labels import naming
-from autograder.platforms.spreadsheet import squashed
 
 
 def screened(source: Path, entries: Sequence[Entry], known: Known, zips: ExitStack) -> Download:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from html import escape, unescape
 
+from autograder.instructor.spreadsheet import Cell, Table, as_number, read_number, squashed
 from autograder.key import Key
 from autograder.platforms.classlist import Line
 from autograder.platforms.labels import naming
 from autograder.platforms.roster import GRADE, MAXIMUM, Roster, is_points_row, last_modified_column
-from autograder.platforms.spreadsheet import Cell, Table, as_number, read_number, squashed
 from autograder.result import explain
-from autograder.terminal import headline
+from autograder.selfcheck.terminal import headline
 from autograder.wording import Refusal, Wording
 
 CANVAS_COLUMNS = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")

@@ -1,7 +1,7 @@
 """What student code may touch: Python's libraries to read, and its scratch folder.
 
 Resource limits and an audit hook work wherever Python does. They stop accidents and casual
-prying. Only the kernel's layer, where Linux offers it, stops a determined student.
+prying. Only Linux's own confinement stops a determined student.
 """
 
 import importlib
@@ -45,10 +45,10 @@ class Guard:
         self.hidden = {PACKAGE} | {
             copy for place in self.libraries for pattern in patterns for copy in place.glob(pattern)
         }
-        self.kernel: Any = None
-        with suppress(ImportError):  # not Linux, or a handout, which has no such layer
-            layer = importlib.import_module("autograder.sandbox.kernel")
-            self.kernel = layer.Kernel(self.libraries, self._readable(), self.scratch)
+        self.linux: Any = None
+        with suppress(ImportError):  # not Linux, or a student's machine without its libraries
+            layer = importlib.import_module("autograder.sandbox.linux")
+            self.linux = layer.LinuxConfinement(self.libraries, self._readable(), self.scratch)
 
     def _readable(self) -> Iterator[Path]:
         """The libraries, cut into pieces so that no piece contains a hidden folder."""
@@ -64,8 +64,8 @@ class Guard:
     def confine(self, on_import: Callable[[], object]) -> list[str]:
         """Confine this process for good, and say what is enforced."""
         enforced = ["process", "time", *_set_limits()]
-        by_kernel = self.kernel.confine() if self.kernel else []
-        refused = REFUSED if by_kernel else REFUSED | {"ctypes.dlsym"}
+        by_linux = self.linux.confine() if self.linux else []
+        refused = REFUSED if by_linux else REFUSED | {"ctypes.dlsym"}
 
         def hook(event: str, arguments: tuple[Any, ...]) -> None:
             if event == "import":
@@ -81,7 +81,7 @@ class Guard:
                 raise PermissionError(f"{event} is not allowed in graded code")
 
         sys.addaudithook(hook)
-        return [*enforced, "python-guard", *by_kernel]
+        return [*enforced, "python-guard", *by_linux]
 
     def _allow(self, name: object, *, writing: bool) -> None:
         if not isinstance(name, str | bytes | os.PathLike) or name == os.devnull:

@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from unittest.mock import patch
 
-from autograder import marking
+from autograder.marking import marker
 from autograder.result import Verdict
 from autograder.sandbox.process import Sandbox
 from tests.benchmarks import grader
@@ -52,7 +52,7 @@ class Marked:
 
 
 def marked(sandbox, mutant, public_key, private_key):
-    with patch.multiple(marking, CHECK_SECONDS=SECONDS, GRADING_SECONDS=SECONDS):
+    with patch.multiple(marker, CHECK_SECONDS=SECONDS, GRADING_SECONDS=SECONDS):
         public, private = (
             grader.verdict(sandbox, key, mutant.exercise, mutant.code)
             for key in (public_key, private_key)

@@ -4,11 +4,11 @@ import tempfile
 from functools import cache, lru_cache
 from pathlib import Path
 
-from autograder.authoring.assignment import load_assignment
 from autograder.authoring.handout import public_key
-from autograder.authoring.keys import make_key
+from autograder.authoring.homework_source import load_source
+from autograder.authoring.key_generator import make_key
 from autograder.key import load_key
-from autograder.marking import mark
+from autograder.marking.marker import mark
 from autograder.submission.code import Code
 from autograder.submission.files import Submission
 from tests.students import ROOT, script
@@ -16,7 +16,7 @@ from tests.students import ROOT, script
 
 @cache
 def source(assignment):
-    return load_assignment(ROOT, assignment)
+    return load_source(ROOT, assignment)
 
 
 @lru_cache(maxsize=4)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from autograder.marking import mark
+from autograder.marking.marker import mark
 from autograder.sandbox.process import Sandbox
 from autograder.submission.files import read
 from tests.students import homework, save, script, suite

@@ -5,7 +5,7 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from unittest.mock import patch
 
-from autograder import marking
+from autograder.marking import marker
 from autograder.sandbox.process import Sandbox
 from tests.benchmarks import grader
 from tests.benchmarks.accuracy import SECONDS
@@ -15,7 +15,7 @@ from tests.students import expected_names, suite
 
 def changed_verdicts(seed):
     changed = []
-    with Sandbox() as sandbox, patch.object(marking, "GRADING_SECONDS", SECONDS):
+    with Sandbox() as sandbox, patch.object(marker, "GRADING_SECONDS", SECONDS):
         for assignment in ASSIGNMENTS:
             key = grader.key(assignment, seed)
             for case in suite(assignment)["case"]:

@@ -15,7 +15,7 @@ from typing import Any
 from nbconvert.exporters import HTMLExporter, NotebookExporter
 from nbgrader.converters import NbGraderException
 
-from autograder.authoring.assignment import assignment_names
+from autograder.authoring.homework_source import assignment_names
 from autograder.instructor.course import Course
 from autograder.instructor.grading import grade_class
 from autograder.instructor.pages import write_feedback

@@ -1,7 +1,5 @@
 """A Result as plain text, for pytest, `linreg check` and the notebook."""
 
-import io
-import sys
 import textwrap
 from collections.abc import Iterator
 from unicodedata import east_asian_width
@@ -12,13 +10,6 @@ from autograder.wording import Wording
 
 WIDTH = 100
 MOST_PRINTED_LINES = 10
-
-
-def survive_any_console() -> None:
-    """A cp1252 console has no θ and no Chinese, and that must not end the run."""
-    for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
 
 
 def report(result: Result, wording: Wording, how_to_hint: str | None) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 
 from autograder.key import Answer, ExerciseKey, Style
-from autograder.relations import history_fault, relation
+from autograder.marking.relations import history_fault, relation
 from autograder.result import Example, Finding
 from autograder.sandbox.call import Error, Outcome
 from autograder.values import NOTHING, Value, show, unpack, value_of

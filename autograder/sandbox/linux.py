@@ -39,7 +39,7 @@ PR_SET_PDEATHSIG = 1
 CAPABILITY_VERSION = 0x20080522
 
 
-class Kernel:
+class LinuxConfinement:
     def __init__(self, listable: Iterable[Path], readable: Iterable[Path], scratch: Path) -> None:
         self.libc = ctypes.CDLL(None)
         self.ruleset: Ruleset | None = None

@@ -10,10 +10,10 @@ from dataclasses import replace
 from functools import cache
 from itertools import takewhile
 
-from autograder.diagnosis import diagnose, is_right
-from autograder.edits import edits_of
-from autograder.edits.listing import Edit, Listing
 from autograder.key import ExerciseKey
+from autograder.marking.diagnosis import diagnose, is_right
+from autograder.marking.line_finder.edits import edits_of
+from autograder.marking.line_finder.listing import Edit, Listing
 from autograder.result import Location
 from autograder.sandbox.call import Outcome
 from autograder.sandbox.process import SandboxFailure

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from autograder import rewrites
-from autograder.diagnosis import Diagnosis, diagnose
 from autograder.key import ExerciseKey, Key
+from autograder.marking import suspects
+from autograder.marking.diagnosis import Diagnosis, diagnose
 from autograder.result import Finding
 from autograder.sandbox.trials import Runner, Trial
 from autograder.submission.blocks import Block
@@ -31,21 +31,21 @@ class Probe:
 
     @cached_property
     def function(self) -> ast.FunctionDef | None:
-        return rewrites.function_in(self.block)
+        return suspects.function_in(self.block)
 
     def closer_look(self, found: Diagnosis) -> Diagnosis:
         if not found.is_only("wrong-history", *VAGUE):
             return found
-        suspects = USUAL_NAMES.union(*(e.parameters for e in self.whole_key.exercises.values()))
-        variables = self.code.outside_variables(self.key.name, suspects)
+        usual = USUAL_NAMES.union(*(e.parameters for e in self.whole_key.exercises.values()))
+        variables = self.code.outside_variables(self.key.name, usual)
         if found.is_only("wrong-history"):  # perhaps one list that every call adds to
             return _adding(found, "detail.global", variables)
         if cause := self._stand_in(found) or self._outside(found, variables) or self._size(found):
             return cause
         if self.function and found.is_only("unrecognised"):
-            found = _adding(found, "detail.random", rewrites.random_calls(self.function))
-            found = _adding(found, "detail.overwritten", rewrites.overwritten(self.function))
-            return _adding(found, "detail.unused", rewrites.unused_names(self.function))
+            found = _adding(found, "detail.random", suspects.random_calls(self.function))
+            found = _adding(found, "detail.overwritten", suspects.overwritten(self.function))
+            return _adding(found, "detail.unused", suspects.unused_names(self.function))
         return replace(found, earns=found.is_only("hard-coded-size"))
 
     def _stand_in(self, found: Diagnosis) -> Diagnosis | None:
@@ -53,7 +53,7 @@ class Probe:
         if not (self.block and self.function):
             return None
         outside = self.code.outside_variables(self.key.name, self.block.reads)
-        tries = list(rewrites.with_idle_argument(self.function, outside))
+        tries = list(suspects.with_idle_argument(self.function, outside))
         for (name, _), rest in zip(tries, self._tried([t[1] for t in tries]), strict=True):
             if rest.earns:
                 return Diagnosis([self._uses([name]), *rest.findings], True, found.case)
@@ -64,7 +64,7 @@ class Probe:
             return None
         finding = self._uses(variables)
         if self.function and finding.location:
-            mended = rewrites.with_own_arguments(self.function, variables, self.key.parameters)
+            mended = suspects.with_own_arguments(self.function, variables, self.key.parameters)
             (rest,) = self._tried([mended])
             if rest.earns:
                 return Diagnosis([finding, *rest.findings], True, found.case)
@@ -74,7 +74,7 @@ class Probe:
         if not self.function:
             return None
         any_columns = len({shape[1:] for shape in self.key.shapes}) > 1
-        tries = list(rewrites.with_counted_sizes(self.function, columns=any_columns))
+        tries = list(suspects.with_counted_sizes(self.function, columns=any_columns))
         for (size, what, _), rest in zip(tries, self._tried([t[2] for t in tries]), strict=True):
             if rest.passed:
                 finding = Finding("hard-coded-size", [phrase(f"detail.only-{what}", size=size)])
@@ -82,7 +82,7 @@ class Probe:
         return None
 
     def _uses(self, variables: Sequence[str]) -> Finding:
-        line = self.function and rewrites.first_use(self.function, variables)
+        line = self.function and suspects.first_use(self.function, variables)
         location = self.block.location(line) if self.block and line else None
         return Finding("uses-global", [_naming("detail.global", variables)], location)
 

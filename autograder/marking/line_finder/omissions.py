@@ -4,7 +4,7 @@ import ast
 import re
 from itertools import permutations
 
-from autograder.edits.listing import (
+from autograder.marking.line_finder.listing import (
     MOST_NAMES,
     REDUCTIONS,
     Listing,

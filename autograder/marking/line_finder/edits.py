@@ -7,10 +7,10 @@ just make up for one somewhere else.
 import ast
 from collections.abc import Iterator, Sequence
 
-from autograder.edits.corrections import corrected
-from autograder.edits.listing import WORD, Edit, Listing, matters
-from autograder.edits.omissions import completed
-from autograder.edits.statements import every_axis, exchanged, rearranged, restated
+from autograder.marking.line_finder.corrections import corrected
+from autograder.marking.line_finder.listing import WORD, Edit, Listing, matters
+from autograder.marking.line_finder.omissions import completed
+from autograder.marking.line_finder.statements import every_axis, exchanged, rearranged, restated
 
 
 def edits_of(listing: Listing, parameters: Sequence[str]) -> Iterator[Edit]:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from autograder.diagnosis import diagnose, example, is_finite, is_right
-from autograder.errors import explain_error
 from autograder.key import ExerciseKey, Key
-from autograder.probes import Probe
+from autograder.marking.causes import Probe
+from autograder.marking.diagnosis import diagnose, example, is_finite, is_right
+from autograder.marking.errors import explain_error
 from autograder.result import Finding, Location, Result, Sketch, Verdict
 from autograder.sandbox.call import Error, Outcome
 from autograder.sandbox.process import Sandbox, SandboxFailure
@@ -96,7 +96,9 @@ class _Marker:
         if failing:
             return self._blocked(verdict, failing)
         if self.hint and (first := verdict.mistakes[0]).id != "uses-global":
-            from autograder.repair import find_line  # here, so that only a hint pays to load it
+            from autograder.marking.line_finder.search import (
+                find_line,  # here, so that only a hint pays to load it
+            )
 
             # The line that raises is often not the line at fault.
             line = find_line(self.runner, self.code, key, self.key.exercises, first.location)
@@ -115,16 +117,8 @@ class _Marker:
         second = self._judge(key, code, *self.runner.run([Trial(code, key.name, key.cases)]))
         if second.score < first.score:
             return first
-        # That run could see solutions, so none of its text or numbers may reach the student.
-        return Verdict(
-            second.status,
-            second.score,
-            key.points,
-            [Finding(finding.id) for finding in second.mistakes],
-            [phrase("note.follow-through", names=", ".join(failing))],
-            second.example and replace(second.example, yours=None),
-            defined_at=first.defined_at,
-        )
+        note = phrase("note.follow-through", names=", ".join(failing))
+        return replace(second.without_student_text(), notes=[note], defined_at=first.defined_at)
 
     def _judge(self, key: ExerciseKey, code: Code, outcomes: list[Outcome]) -> Verdict:
         graded = outcomes[: len(key.cases)]

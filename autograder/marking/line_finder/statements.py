@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from itertools import combinations
 
-from autograder.edits.listing import (
+from autograder.marking.line_finder.listing import (
     REDUCTIONS,
     WORD,
     Edit,

@@ -5,16 +5,16 @@ from functools import cached_property
 from pathlib import Path
 
 from autograder.key import Key, load_key
+from autograder.sandbox.process import PACKAGE
 from autograder.wording import Wording, load_wording
 
-PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the course inside the package. A clone is the course.
 STOCK_COURSE = PACKAGE / "course" if (PACKAGE / "course").is_dir() else PACKAGE.parent
 KEY_SUFFIX, TEXT_SUFFIX = ".key.json", ".text.json"
 
 
 @dataclass(frozen=True)
-class Homework:
+class BuiltHomework:
     name: str
     folder: Path
 
@@ -26,13 +26,13 @@ class Homework:
         return load_wording(self.folder / f"{self.name}{TEXT_SUFFIX}", language)
 
 
-def homeworks_in(*folders: Path) -> dict[str, Homework]:
+def homeworks_in(*folders: Path) -> dict[str, BuiltHomework]:
     """By name. Of two with one name, the one in the earlier folder."""
-    found: dict[str, Homework] = {}
+    found: dict[str, BuiltHomework] = {}
     for folder in folders:
         for path in sorted(folder.glob(f"*{KEY_SUFFIX}")):
             name = path.name.removesuffix(KEY_SUFFIX)
-            found.setdefault(name, Homework(name, folder))
+            found.setdefault(name, BuiltHomework(name, folder))
     return found
 
 
@@ -41,7 +41,7 @@ def enclosing_course(folder: Path) -> Path | None:
     return next((place for place in places if (place / "solutions/language.txt").is_file()), None)
 
 
-def homeworks_near(folder: Path) -> dict[str, Homework]:
+def homeworks_near(folder: Path) -> dict[str, BuiltHomework]:
     """In a course, its own keys come first: a key that came with a submission is not trusted."""
     course = enclosing_course(Path.cwd())
     in_course = sorted(course.glob("assignments/*")) if course else []

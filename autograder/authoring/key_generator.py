@@ -6,14 +6,17 @@ import json
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from autograder.authoring.assignment import Assignment
+from autograder.authoring.disk import digest
 from autograder.authoring.exercise import Arguments, Exercise
-from autograder.authoring.variants import MOST_TOGETHER, Source, variants
+from autograder.authoring.homework_source import HomeworkSource
+from autograder.authoring.variants import MOST_TOGETHER, SolutionText, variants
 from autograder.key import FORMAT, Answer, ExerciseKey, decode_numbers, encode_numbers
+from autograder.sandbox.process import PACKAGE
 from autograder.values import Json, pack, signature, unpack, value_of
 from autograder.wording import Refusal
 
@@ -26,8 +29,15 @@ GENERAL_MISTAKES = (
 )
 
 
+@cache
+def generator_digest() -> str:
+    """Changes with the code that computes keys, so that a fix to it renews them."""
+    authoring = [f"authoring/{name}.py" for name in ("exercise", "key_generator", "variants")]
+    return digest(PACKAGE / file for file in (*authoring, "key.py", "values.py"))
+
+
 def make_key(
-    assignment: Assignment, private_seed: int | None = None, earlier: Sequence[bytes] = ()
+    assignment: HomeworkSource, private_seed: int | None = None, earlier: Sequence[bytes] = ()
 ) -> bytes:
     """The public key or, given a seed, a private one: the public cases and then new ones.
 
@@ -47,12 +57,13 @@ def make_key(
         "assignment": assignment.name,
         "seed": private_seed,
         "questions": assignment.questions,
+        "libraries": assignment.libraries,
         "exercises": exercises,
     }
     return json.dumps(stored, separators=(",", ":")).encode() + b"\n"
 
 
-def _fields(assignment: Assignment, name: str, private_seed: int | None, tables: Json) -> Json:
+def _fields(assignment: HomeworkSource, name: str, private_seed: int | None, tables: Json) -> Json:
     exercise, source = assignment.exercises[name], assignment.sources[name]
     public = _proved_cases(exercise, source, exercise.examples, PUBLIC_SEED)
     private = [] if private_seed is None else _proved_cases(exercise, source, [], private_seed)
@@ -76,7 +87,7 @@ def _fields(assignment: Assignment, name: str, private_seed: int | None, tables:
 
 
 def _proved_cases(
-    exercise: Exercise, source: Source, examples: Sequence[Arguments], seed: int
+    exercise: Exercise, source: SolutionText, examples: Sequence[Arguments], seed: int
 ) -> list[Json]:
     """Draw until every single mistake differs from the solution and from every other."""
     fault = None
@@ -91,7 +102,7 @@ def _proved_cases(
     raise Refusal(f"{exercise.name}: {fault}")
 
 
-def _fault(exercise: Exercise, source: Source, cases: list[Json]) -> str | None:
+def _fault(exercise: Exercise, source: SolutionText, cases: list[Json]) -> str | None:
     fields = _right(exercise, source, cases) | {"tables": [_table(exercise, source, cases, most=1)]}
     fields["tolerance"] *= 3  # with room to spare
     key = ExerciseKey(**fields, points=0, keeps={}, public=0, awkward={}, trail=[], solution=None)
@@ -107,7 +118,7 @@ def _fault(exercise: Exercise, source: Source, cases: list[Json]) -> str | None:
     return None
 
 
-def _right(exercise: Exercise, source: Source, cases: list[Json]) -> Json:
+def _right(exercise: Exercise, source: SolutionText, cases: list[Json]) -> Json:
     right = []
     for variant in variants(exercise, source, most=0):
         try:
@@ -127,7 +138,7 @@ def _right(exercise: Exercise, source: Source, cases: list[Json]) -> Json:
 
 
 def _table(
-    exercise: Exercise, source: Source, cases: list[Json], most: int = MOST_TOGETHER
+    exercise: Exercise, source: SolutionText, cases: list[Json], most: int = MOST_TOGETHER
 ) -> Json:
     names, rows = defaultdict(list), defaultdict(list)
     for variant in variants(exercise, source, most):
@@ -142,8 +153,8 @@ def _table(
     return [len(cases), _digest(exercise, source, cases), known]
 
 
-def _digest(exercise: Exercise, source: Source, cases: list[Json]) -> str:
-    made_from = [FORMAT, vars(source), exercise.returns, exercise.history, cases]
+def _digest(exercise: Exercise, source: SolutionText, cases: list[Json]) -> str:
+    made_from = [generator_digest(), vars(source), exercise.returns, exercise.history, cases]
     made_from += [
         [vars(change) for change in each] for each in (exercise.mistakes, exercise.styles)
     ]

@@ -11,8 +11,8 @@ from nbgrader.api import Grade, Gradebook, SubmittedAssignment, SubmittedNoteboo
 from nbgrader.plugins import CsvExportPlugin
 from sqlalchemy import case, func, select
 
-from autograder.instructor.record import write_whole
-from autograder.platforms.spreadsheet import as_text
+from autograder.authoring.disk import write_whole
+from autograder.instructor.spreadsheet import as_text
 
 COLUMNS = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),

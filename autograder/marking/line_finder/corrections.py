@@ -4,7 +4,14 @@ import ast
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
-from autograder.edits.listing import REDUCTIONS, Listing, Options, bracketed, called, ways_to_count
+from autograder.marking.line_finder.listing import (
+    REDUCTIONS,
+    Listing,
+    Options,
+    bracketed,
+    called,
+    ways_to_count,
+)
 
 CONFUSED = (
     REDUCTIONS,

@@ -2,31 +2,31 @@
 
 from __future__ import annotations
 
-import hashlib
 import importlib
 import math
 import sys
 import tomllib
 import traceback
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.authoring.exercise import Exercise
-from autograder.authoring.variants import Source
+from autograder.authoring.variants import SolutionText
 from autograder.wording import Refusal, Wording, engine_wording, read_catalogue
 
 
 @dataclass(frozen=True)
-class Assignment:
+class HomeworkSource:
     name: str
     course: Path
     exercises: Mapping[str, Exercise]
-    sources: Mapping[str, Source]
+    sources: Mapping[str, SolutionText]
     points: Mapping[str, float]
     questions: Mapping[str, float]
     keeps: Mapping[str, float]  # "default", a mistake's id, or "exercise.id"
+    libraries: Sequence[str]  # that graded code may use, beyond the usual ones
 
     @property
     def folder(self) -> Path:
@@ -52,7 +52,7 @@ def course_language(course: Path) -> str:
     return (course / "solutions/language.txt").read_text(encoding="utf-8-sig").strip()
 
 
-def load_assignment(course: Path, name: str) -> Assignment:
+def load_source(course: Path, name: str) -> HomeworkSource:
     if name not in assignment_names(course):
         raise Refusal(f"There is no {name}. Choose from: {', '.join(assignment_names(course))}.")
     folder = course / "solutions" / name
@@ -62,6 +62,9 @@ def load_assignment(course: Path, name: str) -> Assignment:
     points = _numbers(tables.get("points", {}), path)
     questions = _numbers(tables.get("questions", {}), path)
     keeps = _numbers(tables.get("keeps", {}), path, most=1)
+    libraries = tables.get("libraries", {}).get("allowed", [])
+    if not (isinstance(libraries, list) and all(str(each).isidentifier() for each in libraries)):
+        raise Refusal(f'{path}: [libraries] needs names to import, as in allowed = ["scipy"].')
     with _importable(course):
         modules = [f"solutions.{name}.exercises.{p.stem}" for p in folder.glob("exercises/*.py")]
         found = [_exercise_in(module, course) for module in sorted(modules)]
@@ -70,8 +73,8 @@ def load_assignment(course: Path, name: str) -> Assignment:
             names = ", ".join(sorted(unmatched))
             raise Refusal(f"{names} must be both under [points] in {path} and in exercises/.")
         exercises = {name: exercises[name] for name in points}
-        sources = {name: Source.of(exercise.solution) for name, exercise in exercises.items()}
-    return Assignment(name, course, exercises, sources, points, questions, keeps)
+        sources = {name: SolutionText.of(exercise.solution) for name, exercise in exercises.items()}
+    return HomeworkSource(name, course, exercises, sources, points, questions, keeps, libraries)
 
 
 def _exercise_in(module: str, course: Path) -> Exercise | None:
@@ -128,9 +131,3 @@ def _importable(course: Path) -> Iterator[None]:
         sys.dont_write_bytecode = no_bytecode
         take_out()
         sys.modules.update(earlier)  # type: ignore[arg-type]
-
-
-def digest(paths: Iterable[Path]) -> str:
-    """Of these files' contents, whichever line endings they were checked out with."""
-    contents = (path.read_bytes().replace(b"\r\n", b"\n") for path in sorted(paths, key=str))
-    return hashlib.sha256(b"\0".join(contents)).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""What students run and read, behind `pytest`, `linreg check` and `check(f)`."""
