@@ -3,8 +3,11 @@ import shutil
 from contextlib import chdir
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
+from autograder.authoring.disk import write_whole
+from autograder.authoring.key_generator import generator_digest
 from autograder.cli import main
 from autograder.sandbox.process import Sandbox
 from autograder.selfcheck import saved_work
@@ -32,24 +35,60 @@ def check(sandbox, tmp_path):
     return check_work
 
 
-@pytest.fixture
-def handout(tmp_path):
-    """Makes a handout's folder, away from the project."""
+@pytest.fixture(scope="session")
+def made_once(tmp_path_factory, request):
+    """`made_once(name, make)` is a folder that `make(folder)` fills once for all workers.
 
-    def make(assignment="hw1", language="en"):
-        folder = tmp_path / f"{assignment}-{language}"
-        run("autograder", "handout", assignment, "--out", folder, "--lang", language, cwd=tmp_path)
+    Tests change copies of it, never the folder itself.
+    """
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if hasattr(request.config, "workerinput") else base
+
+    def folder_of(name, make):
+        folder, finished = shared / f"once-{name}", shared / f"once-{name}.finished"
+        with FileLock(shared / f"once-{name}.lock"):
+            if not finished.exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                make(folder)
+                finished.touch()
         return folder
 
-    return make
+    return folder_of
+
+
+@pytest.fixture
+def handout(made_once, tmp_path):
+    """Makes a handout's folder, away from the project."""
+
+    def copy(assignment="hw1", language="en"):
+        def make(folder):
+            arguments = assignment, "--out", folder, "--lang", language
+            run("autograder", "handout", *arguments, cwd=folder)
+
+        name = f"{assignment}-{language}"
+        return shutil.copytree(made_once(name, make), tmp_path / name, dirs_exist_ok=True)
+
+    return copy
 
 
 @pytest.fixture(scope="session")
-def fresh_course(tmp_path_factory):
-    """From `linreg init`. Tests change copies of it, never this one."""
-    folder = tmp_path_factory.mktemp("fresh")
-    run("autograder", "init", "course", cwd=folder)
-    return folder / "course"
+def fresh_course(made_once, request):
+    """From `linreg init`. Tests change copies of it, never this one.
+
+    Most of its time goes into the private keys, so it starts from those of the last run: the build
+    takes from them only what still holds. `pytest --cache-clear` draws new ones.
+    """
+    kept = request.config.rootpath / ".pytest_cache/d" / f"keys-{generator_digest()}"
+
+    def make(folder):
+        if kept.exists():
+            shutil.copytree(kept, folder / "private")
+        run("autograder", "init", ".", cwd=folder)
+        for key in folder.glob("private/*.key.json"):
+            write_whole(kept / key.name, key.read_bytes())
+
+    return made_once("course", make)
 
 
 @pytest.fixture
