@@ -4,6 +4,7 @@ import csv
 import io
 import zipfile
 
+import openpyxl
 import pytest
 
 from autograder.platforms.roster import read_roster
@@ -37,6 +38,14 @@ def as_csv(rows, **dialect):
     text = io.StringIO()
     csv.writer(text, **dialect).writerows(rows)
     return text.getvalue()
+
+
+def as_workbook(rows):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(content)
+    return content.getvalue()
 
 
 def canvas_rows(uploads, points="70", titles=("Quiz (6)", "Homework 1 (7)")):
@@ -337,6 +346,8 @@ SAVED = {
     "sep-line": lambda rows: "sep=;\r\n" + as_csv(rows, delimiter=";"),
     "unicode-text": lambda rows: as_csv(rows, delimiter="\t").encode("utf-16"),
     "all-quoted": lambda rows: as_csv(rows, quoting=csv.QUOTE_ALL),
+    "gbk": lambda rows: as_csv(rows).encode("gbk"),
+    "workbook": as_workbook,
     "upper-case": lambda rows: as_csv([[title.upper() for title in rows[0]], *rows[1:]]),
     "title": lambda rows: as_csv([["Linear regression, spring"], [], *rows]),
     "empty-rows": lambda rows: as_csv([rows[0], [""] * 9, *rows[1:], [], [""] * 9]),
@@ -365,7 +376,7 @@ def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, kind, way):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (as_csv(ROSTERS["list"]).encode("gbk"), "UTF-8"),
+        ("id,name\n1,José Núñez\n".encode("cp1252"), "UTF-8"),
         (b"PK\x03\x04", "workbook"),
         ("id,name\n2.02701E+11,Ada\n", "rounded"),
         ("id,name\n1,Lovelace, Ada\n", "more cells than headers"),

@@ -2,13 +2,17 @@
 
 import csv
 import io
-import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import warnings
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
 
 from autograder.wording import Refusal
 
@@ -16,15 +20,29 @@ Row = Sequence[str]
 Cell = str | float | None
 
 MOST_MEGABYTES = 20
+MOST_UNPACKED_MEGABYTES = 200  # of a workbook, which is a zip
 MOST_COLUMNS = 2000
 MOST_TITLE_ROWS = 30
+ENCODINGS = ["utf_8", "utf_16", "gb18030"]  # the last includes GBK
 # A table of one column splits alike under each, and then its commas belong to the names.
 SEPARATORS = "\t;,|"
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-SAVE_AGAIN = 'Download it again, or save it from your spreadsheet as "CSV UTF-8".'
+XLSX, XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how such files begin
+SAVE_AGAIN = 'Download it again, or save it from your spreadsheet as .xlsx or "CSV UTF-8".'
 NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 # Where a spreadsheet expects semicolons, it starts a cell after each one, whatever the quotes.
 FORMULA = re.compile(r"^(?=\s*[-+=@－＋＝＠]|[\t\r])|(?<=;)(?=[-+=@])")
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One way to see a file as rows: a sheet of a workbook, or text split at one separator."""
+
+    content: bytes
+    rows: Mapping[int, Row]  # those that are not empty, by their number in a spreadsheet
+    sheet: str = ""
+    encoding: str = ""
+    separator: str = ""
+    broken: str = ""  # why the reading stopped early, if it did
 
 
 @dataclass(frozen=True)
@@ -32,11 +50,13 @@ class Table:
     file: str
     header: Row
     rows: Mapping[int, Row]  # by their number in a spreadsheet, and as wide as the header
+    grid: Grid
+    places: Sequence[int]  # of the header's columns in the grid, which may also have untitled ones
 
     def columns(self, *titles: str) -> list[int]:
         """In the order of `titles`, whatever their letter case, spaces and punctuation."""
         own = [squashed(title) for title in self.header]
-        return [i for title in titles for i, found in enumerate(own) if found == squashed(title)]
+        return [i for title in map(squashed, titles) for i, one in enumerate(own) if one == title]
 
     def column(self, *titles: str) -> int | None:
         return next(iter(self.columns(*titles)), None)
@@ -46,7 +66,9 @@ class Table:
 
 
 def words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold())
+    """In lower case. Marks such as Thai's and Devanagari's vowels belong to their words."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in folded).split()
 
 
 def squashed(text: str) -> str:
@@ -54,66 +76,100 @@ def squashed(text: str) -> str:
 
 
 def read_table(path: Path, rate: Callable[[Row, Row], int]) -> Table | None:
-    """The header is the row that `rate(row, next row)` likes best. None if it likes none."""
-    text = _text(path)
-    splits = {separator: _split(text, separator) for separator in SEPARATORS}
-    candidates = [
-        ((rate(row, below), sum(bool(cell.strip()) for cell in row)), separator, number)
-        for separator, (rows, _) in splits.items()
-        for (number, row), (_, below) in pairwise(list(rows.items())[: MOST_TITLE_ROWS + 2])
+    """From CSV or .xlsx. The header is the row that `rate(row, next row)` likes best, if any.
+
+    Of a workbook's sheets, the one that was open is read if it has a header, or else the first.
+    """
+    content = _content(path)
+    grids = list((_sheets if content.startswith(XLSX) else _splits)(content, path.name))
+    headers = [
+        ((rating, sum(bool(cell.strip()) for cell in row)), grid, number)
+        for grid in grids
+        for (number, row), (_, below) in pairwise(islice(grid.rows.items(), MOST_TITLE_ROWS + 2))
+        if (rating := rate(row, below))
     ]
-    best = max(candidates, key=lambda candidate: candidate[0], default=None)
-    if not best or not best[0][0]:
+    if not headers:
         return None
-    _, separator, top = best
-    rows, broken = splits[separator]
-    if broken:
-        raise Refusal(f"{path.name}, {broken}")
-    header = rows[top]
+    on_one_sheet = (found for found in headers if found[1].sheet == headers[0][1].sheet)
+    _, grid, top = max(on_one_sheet, key=lambda found: found[0])
+    file = f'{path.name} (sheet "{grid.sheet}")' if grid.sheet and grids[1:] else path.name
+    if grid.broken:
+        raise Refusal(f"{file}, {grid.broken}")
+    header = grid.rows[top]
     titled = [i for i, title in enumerate(header) if title.strip()]
     if len(titled) > MOST_COLUMNS:
-        raise Refusal(f"{path.name} has more than {MOST_COLUMNS} columns.")
-    table = {}
-    for number, row in rows.items():
+        raise Refusal(f"{file} has more than {MOST_COLUMNS} columns.")
+    rows = {}
+    for number, row in grid.rows.items():
         if number <= top or row == header:
             continue
-        if any(cell.strip() for cell in row[len(header) :]):
+        if grid.separator and any(cell.strip() for cell in row[len(header) :]):
             raise Refusal(
-                f"{path.name}, row {number}: there are more cells than headers. "
-                f"A cell that holds {separator!r} needs quotation marks around it."
+                f"{file}, row {number}: there are more cells than headers. "
+                f"A cell that holds {grid.separator!r} needs quotation marks around it."
             )
-        table[number] = [row[i] if i < len(row) else "" for i in titled]
-    return Table(path.name, [header[i].strip() for i in titled], table)
+        rows[number] = [row[i] if i < len(row) else "" for i in titled]
+    return Table(file, [header[i].strip() for i in titled], rows, grid, titled)
 
 
-def _text(path: Path) -> str:
+def _content(path: Path) -> bytes:
     if not path.is_file():
         raise Refusal(f"There is no file {path}.")
     if path.stat().st_size > MOST_MEGABYTES * 2**20:
-        raise Refusal(f"{path.name} is over the limit of {MOST_MEGABYTES} MB for a roster.")
-    content = path.read_bytes()
-    if content.startswith(WORKBOOKS):
-        raise Refusal(f"{path.name} is a workbook (.xlsx, .xls, .ods) or a zip. {SAVE_AGAIN}")
-    try:
-        return content.decode(json.detect_encoding(content))  # UTF-8, or UTF-16 by its BOM
-    except UnicodeDecodeError:
-        raise Refusal(f"{path.name} is not in the UTF-8 encoding. {SAVE_AGAIN}") from None
+        raise Refusal(f"{path.name} is over the limit of {MOST_MEGABYTES} MB for a table.")
+    if (content := path.read_bytes()).startswith(XLS):
+        raise Refusal(f"{path.name} is an old .xls workbook, or has a password. {SAVE_AGAIN}")
+    return content
 
 
-def _split(text: str, separator: str) -> tuple[dict[int, Row], str]:
-    """The rows that are not empty, and why the reading stopped early, if it did."""
-    rows: dict[int, Row] = {}
-    number = 0
+def _splits(content: bytes, file: str) -> Iterator[Grid]:
+    decoded = from_bytes(content, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+    if decoded is None:
+        raise Refusal(f"{file} is not in the encoding UTF-8, UTF-16 or GBK. {SAVE_AGAIN}")
+    for separator in SEPARATORS:
+        rows: dict[int, Row] = {}
+        number, broken = 0, ""
+        try:
+            for number, row in enumerate(csv_rows(str(decoded), separator), 1):
+                if any(cell.strip() for cell in row):
+                    rows[number] = row
+        except csv.Error:
+            broken = f"row {number + 1}: a quotation mark is out of place, or is never closed."
+        yield Grid(content, rows, "", decoded.encoding, separator, broken)
+
+
+def csv_rows(text: str, separator: str) -> Any:
+    """A csv.reader, which also counts the lines that it has read."""
     csv.field_size_limit(MOST_MEGABYTES * 2**20)  # Moodle's feedback can hold whole pictures
     lines = io.StringIO(text, newline="")
+    return csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
+
+
+def _sheets(content: bytes, file: str) -> Iterator[Grid]:
+    from openpyxl import load_workbook  # slow to import, and most runs read no workbook
+
     try:
-        reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
-        for number, row in enumerate(reader, 1):
-            if any(cell.strip() for cell in row):
-                rows[number] = row
-    except csv.Error:
-        return rows, f"row {number + 1}: a quotation mark is out of place, or is never closed."
-    return rows, ""
+        unpacked = sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(content)).filelist)
+        if unpacked > MOST_UNPACKED_MEGABYTES * 2**20:
+            raise ValueError(f"it unpacks to over the limit of {MOST_UNPACKED_MEGABYTES} MB")
+        with warnings.catch_warnings(action="ignore"):  # of styles, which are not read
+            book: Any = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            for sheet in sorted(book.worksheets, key=lambda sheet: sheet is not book.active):
+                sheet.reset_dimensions()  # some programs state the size wrongly
+                rows = enumerate(([*map(_shown, row)] for row in sheet.iter_rows()), 1)
+                kept = {number: row for number, row in rows if any(map(str.strip, row))}
+                yield Grid(content, kept, sheet.title)
+    except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
+        raise Refusal(
+            f"{file} cannot be read as an .xlsx workbook ({error}). {SAVE_AGAIN}"
+        ) from None
+
+
+def _shown(cell: Any) -> str:
+    """As a spreadsheet shows it, so that 50% is not taken for 0.5. It keeps 15 digits."""
+    if isinstance(cell.value, int | float) and not isinstance(cell.value, bool):
+        return f"{cell.value:%}" if "%" in cell.number_format else f"{cell.value:.15G}"
+    return "" if cell.value is None else str(cell.value)
 
 
 def read_number(cell: str, *, grouped: bool) -> float | None:
