@@ -11,6 +11,7 @@ from autograder.commands.summary import summary
 from autograder.instructor.course import Course, opened_course
 from autograder.instructor.grading import grade_class
 from autograder.instructor.pages import write_feedback, write_report
+from autograder.instructor.record import refuse_newer_records
 from autograder.instructor.standing import Standing, standings
 from autograder.platforms.collect import unplaced
 from autograder.platforms.origin import origins
@@ -20,7 +21,9 @@ from autograder.wording import Refusal
 
 def run(arguments: argparse.Namespace) -> list[str]:
     name = arguments.assignment
-    with opened_course(name) as course:
+    with opened_course() as course:
+        refuse_newer_records(course, name)
+        course.make_ready(name)
         told = import_downloads(course, name, arguments.paths)
         return told + grade(course, name, arguments.jobs, arguments.force, arguments.json)
 

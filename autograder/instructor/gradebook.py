@@ -101,11 +101,16 @@ def save_marks(
 
 
 def _has_changed(name: str, record: Record, previous: Record | None) -> bool:
+    """Whether what a marker saw is no longer what the student has handed in."""
     if not previous:
         return True
+    before, now = previous.work.get(name, ""), record.work.get(name, "")
+    same_files = previous.fingerprint == record.fingerprint
     if record.result.problem:  # the answers are not known, so any other file may hold other ones
-        return previous.fingerprint != record.fingerprint
-    return previous.work.get(name, "") != record.work.get(name, "")
+        return not same_files
+    if name in record.result.exercises:  # a new engine may quote the same code in another way
+        return not same_files and before != now
+    return before.split() != now.split() and bool(before or not same_files)
 
 
 def _automatic_score(record: Record, key: Key, name: str) -> float | None:

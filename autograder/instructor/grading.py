@@ -5,12 +5,11 @@ to the gradebook, and a student's record is saved after their marks, so a run th
 resumes with the first batch that it had not finished.
 """
 
-import hashlib
 import json
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -23,23 +22,29 @@ from autograder.authoring.disk import write_whole
 from autograder.instructor.attempt import mark_folder
 from autograder.instructor.autograded import autograded_notebook
 from autograder.instructor.course import Course
+from autograder.instructor.freshness import (
+    RECEIPTS,
+    current_fingerprint,
+    engine_digest,
+    folder_digest,
+    is_current,
+    read_receipts,
+    receipts_digest,
+)
 from autograder.instructor.gradebook import save_marks, students_in
-from autograder.instructor.record import Record, load_record, save_record
+from autograder.instructor.record import FORMAT, Record, load_record, save_record
 from autograder.key import Key
 from autograder.sandbox.process import Sandbox
-from autograder.submission.files import MOST_MEGABYTES, Unreadable, files_in
 from autograder.wording import Phrase
 
 BATCH = 50
-# nbgrader's exchange finds a student's feedback by these.
-RECEIPTS = ("timestamp.txt", "submission_secret.txt")
 
 
 @dataclass(frozen=True)
 class Run:
     key: Key
     records: dict[str, Record]
-    regraded: list[str]
+    regraded: dict[str, Record | None]  # those graded in this run, with their earlier record
 
 
 def grade_class(
@@ -60,12 +65,11 @@ def grade_class(
             course.folder(s, student, name) for s in ("submitted", "autograded")
         )
         notebook, previous = autograded / f"{name}.ipynb", load_record(autograded)
-        files = fingerprint(submitted)
-        if previous and student in entered and notebook.exists() and not force:
-            problem = previous.result.problem
-            unchanged = previous.fingerprint == files and previous.result.key == key.fingerprint
-            if unchanged and not (problem and problem.id == "problem.grader"):
-                return previous, previous
+        may_stand = previous and student in entered and notebook.exists() and not force
+        if previous and may_stand and not previous.failed and is_current(previous, submitted, key):
+            return previous, previous
+        # Taken first, so that a file that changes while it is marked is graded again.
+        files, receipts = folder_digest(submitted), receipts_digest(submitted)
         sandbox = sandboxes.get()
         try:
             attempt = mark_folder(submitted, key, sandbox, homework.folder)
@@ -74,13 +78,21 @@ def grade_class(
         timestamp, warnings = _copy_receipts(submitted, autograded)
         warnings += attempt.result.warnings
         result = replace(attempt.result, student=student, warnings=warnings)
-        record = Record(result, attempt.work, files, timestamp)
+        record = Record(
+            result, attempt.work, files, timestamp, engine=engine_digest(), receipts=receipts
+        )
         if previous:  # until the new one is saved, the old record must not pass for current
-            save_record(replace(previous, fingerprint=""), autograded)
+            previous = replace(
+                previous,
+                fingerprint=current_fingerprint(previous, submitted),
+                engine="",
+                format=FORMAT,
+            )
+            save_record(previous, autograded)
         write_whole(notebook, autograded_notebook(released, record, key, wording))
         return record, previous
 
-    run = Run(key, {}, [])
+    run = Run(key, {}, {})
     jobs = max(min(jobs or _cores(), len(students)), 1)
     with ExitStack() as stack:
         gradebook = stack.enter_context(course.gradebook())
@@ -99,7 +111,7 @@ def grade_class(
             for student, record in saved.items():
                 save_record(record, course.folder("autograded", student, name))
             run.records.update({student: record for student, (record, _) in batch.items()} | saved)
-            run.regraded.extend(saved)
+            run.regraded.update({student: previous for student, (_, previous) in new.items()})
     return run
 
 
@@ -107,29 +119,9 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def fingerprint(folder: Path) -> str:
-    digest = hashlib.sha256()
-    try:
-        for path in files_in(folder):
-            size = path.stat().st_size
-            digest.update(os.fsencode(f"{path.relative_to(folder)}\0{size}\0"))
-            if size <= MOST_MEGABYTES * 2**20:
-                digest.update(path.read_bytes())
-    except Unreadable:  # too many files
-        digest.update(b"unreadable")
-    except OSError as error:
-        digest.update(os.fsencode(str(error)))
-    return digest.hexdigest()
-
-
 def _copy_receipts(submitted: Path, autograded: Path) -> tuple[str | None, list[Phrase]]:
     """Returns the time of submission, or a warning if there is one that cannot be read."""
-    receipts = {}
-    for name in RECEIPTS:
-        path = submitted / name
-        with suppress(OSError):
-            if path.is_file() and not path.is_symlink() and path.stat().st_size < 1000:
-                receipts[name] = path.read_bytes()
+    receipts = read_receipts(submitted)
     timestamp, warnings = None, []
     try:
         if text := receipts.get("timestamp.txt", b"").decode("utf-8-sig").strip():

@@ -19,6 +19,7 @@ from autograder.authoring.homework_source import assignment_names
 from autograder.instructor.course import Course
 from autograder.instructor.grading import grade_class
 from autograder.instructor.pages import write_feedback
+from autograder.instructor.record import refuse_newer_records
 from autograder.instructor.standing import standings
 from autograder.wording import Refusal
 
@@ -91,6 +92,7 @@ def _take_over(converter: Any, step: str) -> Iterator[tuple[Course, str, list[st
 
 def _make_ready(converter: Any, course: Course, name: str) -> None:
     try:
+        refuse_newer_records(course, name)
         course.make_ready(name)
     except Refusal as refusal:
         _fail(converter, str(refusal))

@@ -15,13 +15,13 @@ from markupsafe import Markup, escape
 
 from autograder.authoring.disk import write_whole
 from autograder.instructor.course import Course
-from autograder.instructor.grading import RECEIPTS
+from autograder.instructor.freshness import RECEIPTS
 from autograder.instructor.standing import Standing
 from autograder.key import Key
 from autograder.result import Finding, explain, hints
 from autograder.selfcheck import sketch, terminal
 from autograder.values import show
-from autograder.wording import Wording, engine_wording
+from autograder.wording import Wording, engine_wording, read_catalogue
 
 BINS = 10
 MOST_LESSONS = 3
@@ -51,7 +51,13 @@ def _with_code(text: str) -> Markup:
     )
 
 
+@cache
+def _page_words(language: str) -> dict[str, str]:
+    return read_catalogue(Path(__file__).parent / "messages" / f"{language}.toml")
+
+
 def feedback_page(standing: Standing, key: Key, wording: Wording) -> bytes:
+    wording = Wording(wording.language, {**_page_words(wording.language), **wording.entries})
     return (
         _templates()
         .get_template("feedback.html")

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.authoring.disk import write_whole
-from autograder.result import Example, Finding, Location, Result, Sketch, Verdict
+from autograder.instructor.course import Course
+from autograder.result import Result
 from autograder.values import Json
-from autograder.wording import Phrase
+from autograder.wording import refuse_newer_format
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "result.json"
 
 
@@ -22,7 +23,14 @@ class Record:
     timestamp: str | None  # ISO, in UTC
     changed: Sequence[str] = ()  # answers that have changed since someone marked or commented
     penalties: Sequence[float] = ()  # that a late policy has given; any other was entered by hand
+    engine: str = ""  # a digest of the code that marked it
+    receipts: str = ""  # a digest of the files that the exchange adds
     format: int = FORMAT
+
+    @property
+    def failed(self) -> bool:
+        """Whether the grader itself failed, so that the next run has to try again."""
+        return bool(self.result.problem and self.result.problem.id == "problem.grader")
 
 
 def save_record(record: Record, folder: Path) -> None:
@@ -31,41 +39,26 @@ def save_record(record: Record, folder: Path) -> None:
 
 def load_record(folder: Path) -> Record | None:
     """None if there is none that can be read, which means that the student is graded again."""
+    if not (stored := _stored(folder)):
+        return None
+    import cattrs  # here, because a first run has no records to pay for it
+
     try:
-        stored = json.loads((folder / FILE_NAME).read_bytes())
-        return Record(**stored | {"result": _result(stored["result"])})
-    except (OSError, ValueError, TypeError, KeyError):
+        return cattrs.structure(stored, Record)
+    except cattrs.BaseValidationError:
         return None
 
 
-def _result(stored: Json) -> Result:
-    return Result(
-        **stored
-        | {
-            "problem": stored["problem"] and Phrase(**stored["problem"]),
-            "warnings": _phrases(stored["warnings"]),
-            "exercises": {name: _verdict(v) for name, v in stored["exercises"].items()},
-        }
-    )
+def refuse_newer_records(course: Course, assignment: str) -> None:
+    """Called before anything is written, so that a refusal leaves the course as it was."""
+    for student in course.students("autograded", assignment):
+        _stored(course.folder("autograded", student, assignment))
 
 
-def _verdict(stored: Json) -> Verdict:
-    return Verdict(
-        **stored
-        | {
-            "mistakes": [
-                Finding(
-                    f["id"], _phrases(f["details"]), f["location"] and Location(**f["location"])
-                )
-                for f in stored["mistakes"]
-            ],
-            "notes": _phrases(stored["notes"]),
-            "example": stored["example"] and Example(**stored["example"]),
-            "sketch": stored["sketch"] and Sketch(**stored["sketch"]),
-            "defined_at": stored["defined_at"] and Location(**stored["defined_at"]),
-        }
-    )
-
-
-def _phrases(stored: Json) -> list[Phrase]:
-    return [Phrase(**fields) for fields in stored]
+def _stored(folder: Path) -> Json:
+    try:
+        stored = json.loads((folder / FILE_NAME).read_bytes())
+        refuse_newer_format(folder / FILE_NAME, stored.get("format"), FORMAT)
+    except (OSError, ValueError, AttributeError):
+        return None
+    return stored

@@ -11,6 +11,7 @@ from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import select, update
 
 from autograder.instructor.course import Course
+from autograder.instructor.freshness import is_current
 from autograder.instructor.gradebook import grade_ids
 from autograder.instructor.record import Record, load_record, save_record
 from autograder.key import Key
@@ -39,6 +40,7 @@ class Standing:
     marks: Mapping[str, Mark]
     seconds_late: float
     penalty: float
+    outdated: bool = False  # the work, the key or the engine has changed since it was graded
 
     @property
     def earned(self) -> float:
@@ -52,8 +54,19 @@ class Standing:
 
     @property
     def total(self) -> float | None:
-        """The final mark, or None while there is none."""
-        return None if self.waiting else round(self.earned - self.penalty, 2)
+        """The final mark, for every page and export. None while `why_no_total` has a reason."""
+        return None if self.outdated or self.waiting else round(self.earned - self.penalty, 2)
+
+    def why_no_total(self, wording: Wording) -> str:
+        """For the instructor. "" if there is a total."""
+        result = self.record.result
+        if self.outdated:
+            return f"new or changed since grading: run `linreg grade {result.assignment}`"
+        if not self.waiting:
+            return ""
+        if result.problem:
+            return wording.say(result.problem)
+        return f"waiting for a marker ({', '.join(self.waiting)})"
 
     @property
     def max_score(self) -> float:
@@ -78,7 +91,7 @@ def standings(
 ) -> list[Standing]:
     """Of every graded student, in order, with late penalties brought up to date in the gradebook.
 
-    `records` saves reading those that the caller already has.
+    `records` are those that the caller has just graded or found to be current.
     """
     name, found, penalties = key.assignment, [], []
     late_policy = AssignLatePenalties(config=course.config)
@@ -98,7 +111,10 @@ def standings(
                 for id, cell in grade_ids(key).items()
             }
             full_name = " ".join(filter(None, [row.first_name, row.last_name]))
-            standing = Standing(student, full_name, record, marks, _seconds_late(row, due), 0)
+            submitted = course.folder("submitted", student, name)
+            outdated = student not in (records or {}) and not is_current(record, submitted, key)
+            late = _seconds_late(row, due)
+            standing = Standing(student, full_name, record, marks, late, 0, outdated)
 
             # Set anew each time, so that it follows an extension, a manual mark or a new policy.
             penalty = row.late_submission_penalty

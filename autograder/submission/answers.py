@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from autograder.submission.files import Prose
+from autograder.submission.prose import Prose
 from autograder.wording import LANGUAGES, engine_wording
 
 LONGEST_ANSWER = 20_000  # characters

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from autograder.submission.blocks import UNPARSABLE, Block, parse, split
 from autograder.submission.code import Code
-from autograder.values import Json, printable
+from autograder.submission.prose import Prose, cell_prose, script_prose
+from autograder.values import printable
 from autograder.wording import Phrase, phrase
 
 MOST_MEGABYTES = 100  # of one file, saved plots included
@@ -38,14 +39,6 @@ class Unreadable(Exception):
 
 def _because(cause: str, path: Path, **values: object) -> Unreadable:
     return Unreadable(phrase(f"problem.{cause}", file=printable(path.name), **values))
-
-
-@dataclass(frozen=True)
-class Prose:
-    """A Markdown cell, or a run of a script's comments."""
-
-    text: str
-    grade_id: str = ""
 
 
 @dataclass(frozen=True)
@@ -149,27 +142,20 @@ Parts = tuple[list[tuple[int | None, str]], list[Prose]]
 
 def _notebook(content: bytes, path: Path) -> Parts:
     cells: list[tuple[int | None, str]] = []
-    strays, prose = [], []
+    strays: list[tuple[int | None, str]] = []
+    prose: list[Prose] = []
     try:
         for number, cell in enumerate(json.loads(content)["cells"], 1):
             text = _tidy("".join(cell.get("source") or ""))
+            prose += cell_prose(cell, text)
             if cell.get("cell_type") != "code":
-                prose.append(Prose(text, _grade_id(cell)))
                 if re.match(r"def \w+\(", text):  # one key turns a code cell into Markdown
                     strays.append((number, text))
             elif not OTHER_LANGUAGE.match(text):
                 cells.append((number, text))
-                prose.append(Prose(""))  # an answer does not run on past code
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise _because("damaged", path) from error
     return [*strays, *cells], prose  # first, so that a definition in a code cell wins
-
-
-def _grade_id(cell: Json) -> str:
-    match cell:
-        case {"metadata": {"nbgrader": {"grade_id": str(grade_id)}}} | {"id": str(grade_id)}:
-            return grade_id
-    return ""
 
 
 def _script(content: bytes, path: Path) -> Parts:
@@ -178,19 +164,14 @@ def _script(content: bytes, path: Path) -> Parts:
     text = decode(content)
     if len(text) > MOST_CODE:
         raise _because("too-much-code", path, limit=MOST_CODE)
-    # Jupyter exports `%%time` cells as calls, and Markdown as comments. Colab uses strings.
+    # Jupyter exports `%%time` cells as calls.
     text = re.sub(
         r"^get_ipython\(\)\.run_cell_magic\('(?:time|capture)', '.*?', (.*)\)$",
         _unwrap,
         text,
         flags=re.M,
     )
-    prose = []
-    for comments, string in re.findall(r'((?:^#.*\n?\n?)+)|^"""((?s:.*?))"""', text, re.M):
-        for cell in re.split(r"^# ?(?:%%|In\[).*$", comments, flags=re.M):
-            prose.append(Prose(re.sub(r"^# ?", "", cell, flags=re.M) + string))
-        prose.append(Prose(""))
-    return [(None, text)], prose
+    return [(None, text)], list(script_prose(text))
 
 
 def _unwrap(call: re.Match[str]) -> str:
