@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from autograder.instructor.course import Course
-from autograder.instructor.grading import fingerprint
 from autograder.instructor.standing import Standing, standings
 from autograder.key import Key
 from autograder.platforms.identity import Person, enrolled
@@ -53,27 +52,15 @@ def class_list(course: Course, key: Key, wording: Wording, roster: Roster | None
 
     def line(student: str) -> Line:
         person, standing = people.get(student, Person(student)), graded.get(student)
-        blank = _why_blank(standing, wording) if standing else NOTHING
+        blank = standing.why_no_total(wording) if standing else NOTHING
         folder, origin = course.folder("submitted", student, name), came_from.get(student)
-        if student in handed_in or standing:
-            current = standing and standing.record.result.key == key.fingerprint
-            if standing and current and student in handed_in:
-                current = standing.record.fingerprint == fingerprint(folder)
-            if not current:
-                standing, blank = None, f"new or changed since grading: run `linreg grade {name}`"
+        if standing.outdated if standing else student in handed_in:
+            standing, blank = None, f"new or changed since grading: run `linreg grade {name}`"
         label = receipt(folder).label if origin and roster else ""
         return Line(student, person.name, standing, blank, person, origin, label=label)
 
     lines = [line(student) for student in sorted({*people, *handed_in})]
     return _with_members(lines, roster) if roster else lines
-
-
-def _why_blank(standing: Standing, wording: Wording) -> str:
-    if not standing.waiting:
-        return ""
-    if problem := standing.record.result.problem:
-        return wording.say(problem)
-    return f"waiting for a marker in formgrader ({', '.join(standing.waiting)})"
 
 
 Clues = tuple[Callable[[Line], Iterable[str]], Callable[[Member], Iterable[str]]]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 
-from autograder.instructor.grading import RECEIPTS
+from autograder.instructor.freshness import RECEIPTS
 from autograder.platforms.archives import Entry, Unusable, is_clutter, unzipped, without_clutter
 from autograder.platforms.handin import Handin, Unplaced
 from autograder.platforms.identity import WINDOWS_DEVICE
