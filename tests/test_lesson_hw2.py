@@ -32,7 +32,7 @@ ENGLISH, CHINESE = ((FOLDER / f"lesson.{c}.md").read_text(encoding="utf-8") for 
 
 @pytest.fixture(scope="module")
 def lesson():
-    """The variables of a student who has solved everything and run every cell."""
+    """The cells' variables, less their underscores, once a student has solved and run them all."""
     matplotlib.use("agg")
     with (
         contextlib.chdir(homework("hw2").folder),
@@ -41,7 +41,8 @@ def lesson():
     ):
         patch.setattr(plt, "show", plt.close)
         variables = runpy.run_path(FOLDER / "cells.py")
-    return SimpleNamespace(**variables, output=output.getvalue())
+    own = {name[1:]: value for name, value in variables.items() if name.startswith("_")}
+    return SimpleNamespace(**own, output=output.getvalue())
 
 
 def stated(*figures):
@@ -113,6 +114,14 @@ def test_an_outlier_squeezes_min_max_more_than_z_scores(lesson):
     stated(f"{high[-1]:.2f}", f"{z_scores.max():.0f}")
 
 
+def test_the_gradient_in_matrices_is_the_slope_of_the_cost():
+    X, y = with_ones([1, 2, 3]), np.array([1.0, 2, 3])
+    nudges = [(rmse(y, X @ d) ** 2 - rmse(y, X @ -d) ** 2) / 2 for d in 0.5 * np.eye(2)]
+    assert X.T @ -y / 3 == approx(nudges)
+    assert nudges == approx([-6 / 3, -14 / 3])
+    assert all("∇J = (−6, −14) / 3" in text for text in (ENGLISH, CHINESE))
+
+
 def test_what_the_slopes_mean_in_dollars(lesson):
     _, area, bedroom, _, year, _ = 1000 * lesson.exact
     stated(f"{area:.0f}", f"{round(year, -1):.0f}", f"{round(-bedroom, -2):,.0f}")
@@ -178,9 +187,9 @@ def test_descent_closes_in_on_the_normal_equation(lesson):
 
 def test_a_convex_cost_still_has_a_limit_on_the_rate(lesson):
     X, y = lesson.X_sample, lesson.sample.prices
-    flattest, *_, steepest = curvatures(X)
-    stated(f"{steepest:.2f}", f"{2 / steepest:.3f}", f"1/{round(steepest / flattest, -1):.0f}")
-    verdicts = [classifyLossCurve(batch(X, y, edge / steepest, 1000)[1]) for edge in (1.99, 2.01)]
+    least, *_, most = curvatures(X)
+    stated(f"{most:.2f}", f"{2 / most:.3f}", f"1/{round(most / least, -1):.0f}")
+    verdicts = [classifyLossCurve(batch(X, y, edge / most, 1000)[1]) for edge in (1.99, 2.01)]
     assert verdicts == ["converged", "diverging"]
 
 
@@ -216,6 +225,14 @@ def test_the_best_rung_is_the_last_before_the_cliff_and_still_slow(lesson):
     assert chooseLearningRate(rungs) == 1
     assert (rungs[1][:5] > rungs[0.3][:5]).all()
     stated(f"{rungs[1][-1]:.0f}")
+
+
+def test_the_model_answer_on_dollars_a_missing_mean_and_doubled_data(lesson):
+    X, y = lesson.X_sample, lesson.sample.prices
+    history = lesson.rungs[1]
+    assert batch(X, 1000 * y, 1, 200)[1] == approx(1e6 * history)
+    assert classifyLossCurve(batch(X, y, len(y), 10)[1]) == "diverging"
+    assert batch(np.vstack([X, X]), np.tile(y, 2), 1, 200)[1] == approx(history)
 
 
 def test_raw_features_overflow_and_then_give_nan(lesson):

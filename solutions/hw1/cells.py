@@ -1,6 +1,8 @@
 """The lesson's code cells. What comes before the first `# %%` is not handed out.
 
 A cell uses no variable that another cell sets under `when_ready()`, which may not have run.
+A student's variables share the notebook with these cells. So after `setup`, a cell sets and reads
+only names that no student would choose, most of them with a leading underscore.
 """
 
 from solutions.hw1.exercises.compute_cost import computeCost
@@ -23,94 +25,115 @@ houses = np.genfromtxt("ames.csv", delimiter=",", names=True)
 houses.setflags(write=False)
 area, price = houses["area"], houses["price"]
 
+# The names above are yours to use or reuse. The lesson's cells keep to the names below.
+_area, _price = houses["area"], houses["price"]
+_flat, _say = flat, say
+hw1_pictures = pictures
+
+# %% numpy-indexing
+fruit_counts = np.array([[1, 0], [2, 5], [3, 4]])
+print(fruit_counts)
+print(f"{fruit_counts.shape = }")
+print(f"{fruit_counts[2, 1] = :d}")
+print(f"{fruit_counts[0] = }")
+print(f"{fruit_counts[:, 1] = }")
+
+# %% numpy-arithmetic
+fruit_prices = np.array([10, 100])
+print(f"{fruit_prices - 1 = }")
+print(f"{fruit_prices ** 2 = }")
+print(f"fruit_counts * fruit_prices =\n{fruit_counts * fruit_prices}")
+print(f"{fruit_counts @ fruit_prices = }")
+
+# %% numpy-sums
+print(f"{np.sum(fruit_counts) = :d}")
+print(f"{np.sum(fruit_counts, axis=0) = }")
+print(f"{np.sum(fruit_counts, axis=1) = }")
+
 # %% sales
-pictures.sales(area, price)
+hw1_pictures.sales(_area, _price)
 
 
 # %% with-ones
 def with_ones(feature: object) -> np.ndarray:
-    column = flat(feature)
-    return np.column_stack([np.ones(len(column)), column])
+    column = _flat(feature)
+    return np.column_stack([np.ones(column.size), column])
 
 
-with_ones(area)[:3]
+_with_ones = with_ones
+with_ones(_area)[:3]
 
 # %% guesses
-guesses = {"A": (180_000, 0), "B": (-149_000, 223), "C": (120_000, 150), "D": (0, 120)}
+_guesses = {"A": (180_000, 0), "B": (-149_000, 223), "C": (120_000, 150), "D": (0, 120)}
 with when_ready():
-    pictures.lines(predict, area, price, guesses)
+    hw1_pictures.lines(predict, _area, _price, _guesses)
 
 # %% parabola
 with when_ready():
-    pictures.parabola(predict, computeCost, slopes=[0, 0.5, 1])
+    hw1_pictures.parabola(predict, computeCost, slopes=[0, 0.5, 1])
 
 # %% bowl
 with when_ready():
-    pictures.bowl(computeCost, area, price)
+    hw1_pictures.bowl(computeCost, _area, _price)
 
 # %% contours
 with when_ready():
-    pictures.contours(predict, computeCost, area, price, guesses)
+    hw1_pictures.contours(predict, computeCost, _area, _price, _guesses)
 
 # %% gradients
 with when_ready():
-    for slope in 0, 1, 2:
-        derivatives = computeGradient(with_ones([1, 2, 3]), flat([1, 2, 3]), flat([0, slope]))
-        print(say("lesson.gradient", slope=slope, gradient=flat(derivatives).round(3)))
+    for _slope in 0, 1, 2:
+        _gradient = computeGradient(_with_ones([1, 2, 3]), _flat([1, 2, 3]), _flat([0, _slope]))
+        print(_say("lesson.gradient", slope=_slope, gradient=_flat(_gradient).round(3)))
 
 # %% updates
 with when_ready():
-    pictures.updates(computeCost, gradientDescent, alpha=0.3, steps=3)
+    hw1_pictures.updates(computeCost, gradientDescent, alpha=0.3, steps=3)
 
 # %% learning-rates
 with when_ready():
-    pictures.learning_rates(computeCost, gradientDescent, alphas=[0.01, 0.33, 0.37], steps=25)
+    hw1_pictures.learning_rates(computeCost, gradientDescent, alphas=[0.01, 0.33, 0.37], steps=25)
 
 # %% raw-descent
 with when_ready():
-    for rate in 0.01, 9e-7, 7e-7:
-        reached, costs = gradientDescent(with_ones(area), price, np.zeros(2), rate, 30)
-        intercept, slope = flat(reached)
-        print(
-            f"alpha = {rate:<6} theta = [{intercept:.4g}, {slope:.4g}]  J = {flat(costs)[-1]:.4g}"
-        )
+    for _rate in 0.01, 9e-7, 7e-7:
+        _theta, _costs = gradientDescent(_with_ones(_area), _price, np.zeros(2), _rate, 30)
+        _intercept, _slope = _flat(_theta)
+        _cost = _flat(_costs)[-1]
+        print(f"alpha = {_rate:<6} theta = [{_intercept:.4g}, {_slope:.4g}]  J = {_cost:.4g}")
 
 # %% scaling
 with when_ready():
-    scaled = featureNormalize(np.column_stack([area]))[0]
-    pictures.scaling(computeCost, gradientDescent, area, scaled, price, alphas=[7e-7, 0.3])
-
+    _scaled = featureNormalize(np.column_stack([_area]))[0]
+    hw1_pictures.scaling(computeCost, gradientDescent, _area, _scaled, _price, alphas=[7e-7, 0.3])
 
 # %% train
-def train(scaled_area: object, prices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    theta, J_history = gradientDescent(with_ones(scaled_area), prices, np.zeros(2), 0.3, 50)
-    return flat(theta), flat(J_history)[-50:]
-
-
 with when_ready():
-    fitted, costs = train(featureNormalize(np.column_stack([area]))[0], price)
-    print(f"theta = [{fitted[0]:.0f}, {fitted[1]:.0f}]  J = {costs[-1]:.4g}")
-    pictures.loss_curve(costs)
+    _scaled = featureNormalize(np.column_stack([_area]))[0]
+    _theta, _costs = gradientDescent(_with_ones(_scaled), _price, np.zeros(2), 0.3, 50)
+    _intercept, _slope = _flat(_theta)
+    print(f"theta = [{_intercept:.0f}, {_slope:.0f}]  J = {_flat(_costs)[-1]:.4g}")
+    hw1_pictures.loss_curve(_flat(_costs)[-50:])
 
 # %% fit
 with when_ready():
-    scaled, area_mu, area_sigma = featureNormalize(np.column_stack([area]))
-    fitted, costs = train(scaled, price)
-    restored = flat(restoreParameters(fitted, flat(area_mu), flat(area_sigma)))
-    estimate = flat(predict(with_ones([1250]), restored))[0]
-    print(say("lesson.line", intercept=f"{restored[0]:,.2f}", slope=f"{restored[1]:.3f}"))
-    print(say("lesson.estimate", area="1,250", price=f"{estimate:,.0f}"))
-    pictures.fit(predict, area, price, restored, house=(1250, estimate))
+    _scaled, _mu, _sigma = featureNormalize(np.column_stack([_area]))
+    _theta, _costs = gradientDescent(_with_ones(_scaled), _price, np.zeros(2), 0.3, 50)
+    _restored = _flat(restoreParameters(_flat(_theta), _flat(_mu), _flat(_sigma)))
+    _estimate = _flat(predict(_with_ones([1250]), _restored))[0]
+    print(_say("lesson.line", intercept=f"{_restored[0]:,.2f}", slope=f"{_restored[1]:.3f}"))
+    print(_say("lesson.estimate", area="1,250", price=f"{_estimate:,.0f}"))
+    hw1_pictures.fit(predict, _area, _price, _restored, house=(1250, _estimate))
 
 # %% leakage
-held_out = np.arange(len(houses)) % 5 == 0
-training, large = houses[~held_out], houses[held_out & (area > 2000)]
+_training = np.arange(_area.size) % 5 != 0
+_large = ~_training & (_area > 2000)
 with when_ready():
-    scaled, by_training = normalizeTrainTest(
-        np.column_stack([training["area"]]), np.column_stack([large["area"]])
+    _scaled, _by_training = normalizeTrainTest(
+        np.column_stack([_area[_training]]), np.column_stack([_area[_large]])
     )
-    by_itself = featureNormalize(np.column_stack([large["area"]]))[0]
-    fitted, costs = train(scaled, training["price"])
-    pictures.leakage(
-        predict, computeCost, fitted, large["area"], large["price"], by_training, by_itself
+    _by_itself = featureNormalize(np.column_stack([_area[_large]]))[0]
+    _theta, _costs = gradientDescent(_with_ones(_scaled), _price[_training], np.zeros(2), 0.3, 50)
+    hw1_pictures.leakage(
+        predict, computeCost, _flat(_theta), _area[_large], _price[_large], _by_training, _by_itself
     )

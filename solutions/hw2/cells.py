@@ -1,4 +1,8 @@
-"""The lesson's code cells. What comes before the first `# %%` is not handed out."""
+"""The lesson's code cells. What comes before the first `# %%` is not handed out.
+
+A student's variables share the notebook with these cells. So after `setup`, a cell sets and reads
+only names that no student would choose, most of them with a leading underscore.
+"""
 
 from solutions.hw2.exercises.adam_descent import adamDescent
 from solutions.hw2.exercises.choose_learning_rate import chooseLearningRate
@@ -12,138 +16,154 @@ from solutions.hw2.exercises.rmse import rmse
 
 # isort: split
 # %% setup
+from copy import deepcopy
+
 import numpy as np
 
 from autograder.lesson import flat, say, when_ready
 from solutions.hw2 import pictures
 
 sales = np.loadtxt("ames.csv", delimiter=",", skiprows=1)
-
-# %% split
 held_out = np.arange(len(sales)) % 5 == 4
 train = pictures.Houses(sales[~held_out])
 test = pictures.Houses(sales[held_out])
 sample = pictures.Houses(sales[~held_out][::10])
 
-least, median, most = np.percentile(train.features, [0, 50, 100], axis=0)
-summary = {
-    say("lesson.hw2-least"): least,
-    say("lesson.hw2-median"): median,
-    say("lesson.hw2-most"): most,
+# The names above are yours to use or reuse. The lesson's cells keep to the names below.
+_sales, _held_out, _train, _test, _sample = deepcopy((sales, held_out, train, test, sample))
+_flat, _say = flat, say
+hw2_pictures = pictures
+
+# %% split
+_least, _median, _most = np.percentile(_train.features, [0, 50, 100], axis=0)
+_summary = {
+    _say("lesson.hw2-least"): _least,
+    _say("lesson.hw2-median"): _median,
+    _say("lesson.hw2-most"): _most,
 }
-pictures.print_table(pictures.FEATURES, summary, decimals=0)
+hw2_pictures.print_table(hw2_pictures.FEATURES, _summary, decimals=0)
 
 # %% scalings
 with when_ready():
-    pictures.scalings(minMaxNormalize(train.features)[0])
+    hw2_pictures.scalings(minMaxNormalize(_train.features)[0])
 
 # %% exact-fit
 with when_ready():
-    exact = normalEqn(pictures.with_ones(train.features), train.prices)
-    pictures.print_thetas({"normalEqn": exact})
+    _exact = normalEqn(hw2_pictures.with_ones(_train.features), _train.prices)
+    hw2_pictures.print_thetas({"normalEqn": _exact})
 
 # %% scores
 with when_ready():
-    exact = normalEqn(pictures.with_ones(train.features), train.prices)
-    guesses = {
-        "on-train": (train.prices, pictures.appraise(train.features, exact)),
-        "on-test": (test.prices, pictures.appraise(test.features, exact)),
-        "guess-mean": (test.prices, np.full(len(test), test.prices.mean())),
-        "guess-300": (test.prices, np.full(len(test), 300.0)),
+    _exact = normalEqn(hw2_pictures.with_ones(_train.features), _train.prices)
+    _guesses = {
+        "on-train": (_train.prices, hw2_pictures.appraise(_train.features, _exact)),
+        "on-test": (_test.prices, hw2_pictures.appraise(_test.features, _exact)),
+        "guess-mean": (_test.prices, np.full(_test.size, _test.prices.mean())),
+        "guess-300": (_test.prices, np.full(_test.size, 300.0)),
     }
-    pictures.print_scores(rmse, rSquared, guesses)
+    hw2_pictures.print_scores(rmse, rSquared, _guesses)
 
 # %% errors
 with when_ready():
-    exact = normalEqn(pictures.with_ones(train.features), train.prices)
-    pictures.errors(test.prices, pictures.appraise(test.features, exact))
+    _exact = normalEqn(hw2_pictures.with_ones(_train.features), _train.prices)
+    hw2_pictures.errors(_test.prices, hw2_pictures.appraise(_test.features, _exact))
 
 # %% three-descents
 with when_ready():
-    scaled_area = pictures.with_ones(minMaxNormalize(sample.features)[0])[:, 1]
-    pictures.three_descents(
-        miniBatchGradientDescent, rmse, 2 * scaled_area - 1, sample.prices, alpha=0.3, epochs=8
+    _scaled_area = hw2_pictures.with_ones(minMaxNormalize(_sample.features)[0])[:, 1]
+    hw2_pictures.three_descents(
+        miniBatchGradientDescent, rmse, 2 * _scaled_area - 1, _sample.prices, alpha=0.3, epochs=8
     )
 
 # %% against-exact
 with when_ready():
-    X_sample = pictures.with_ones(minMaxNormalize(sample.features)[0])
-    thetas = {
-        say("lesson.hw2-after", steps=steps): miniBatchGradientDescent(
-            X_sample, sample.prices, np.zeros(6), 1.0, len(sample), steps
+    _X_sample = hw2_pictures.with_ones(minMaxNormalize(_sample.features)[0])
+    _thetas = {
+        _say("lesson.hw2-after", steps=steps): miniBatchGradientDescent(
+            _X_sample, _sample.prices, np.zeros(6), 1.0, _sample.size, steps
         )[0]
         for steps in (10, 100, 1000)
     }
-    pictures.print_thetas(thetas | {"normalEqn": normalEqn(X_sample, sample.prices)}, decimals=1)
+    hw2_pictures.print_thetas(
+        _thetas | {"normalEqn": normalEqn(_X_sample, _sample.prices)}, decimals=1
+    )
 
 # %% zigzag
 with when_ready():
-    X_sample = pictures.with_ones(minMaxNormalize(sample.features)[0])
-    pictures.zigzag(miniBatchGradientDescent, X_sample, sample.prices, alpha=1.0, steps=25)
+    _X_sample = hw2_pictures.with_ones(minMaxNormalize(_sample.features)[0])
+    hw2_pictures.zigzag(miniBatchGradientDescent, _X_sample, _sample.prices, alpha=1.0, steps=25)
 
 # %% curve-shapes
 with when_ready():
-    X_sample = pictures.with_ones(minMaxNormalize(sample.features)[0])
-    curves = {
+    _X_sample = hw2_pictures.with_ones(minMaxNormalize(_sample.features)[0])
+    _curves = {
         run: miniBatchGradientDescent(
-            X_sample, sample.prices, np.zeros(6), rate, len(sample), steps
+            _X_sample, _sample.prices, np.zeros(6), rate, _sample.size, steps
         )[1]
         for run, rate, steps in [("small", 0.003, 100), ("good", 1.0, 300), ("large", 1.1, 30)]
     }
-    curves["shuffled"] = pictures.reshuffled_costs(
-        miniBatchGradientDescent, X_sample, sample.prices, alpha=0.1, epochs=50
+    _curves["shuffled"] = hw2_pictures.reshuffled_costs(
+        miniBatchGradientDescent, _X_sample, _sample.prices, alpha=0.1, epochs=50
     )
-    pictures.curve_shapes(classifyLossCurve, curves)
+    hw2_pictures.curve_shapes(classifyLossCurve, _curves)
 
 # %% ladder
 with when_ready():
-    X_sample = pictures.with_ones(minMaxNormalize(sample.features)[0])
-    rungs = {
+    _X_sample = hw2_pictures.with_ones(minMaxNormalize(_sample.features)[0])
+    _rungs = {
         rate: miniBatchGradientDescent(
-            X_sample, sample.prices, np.zeros(6), rate, len(sample), 200
+            _X_sample, _sample.prices, np.zeros(6), rate, _sample.size, 200
         )[1]
         for rate in (0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
     }
-    pictures.ladder(classifyLossCurve, chooseLearningRate, rungs)
+    hw2_pictures.ladder(classifyLossCurve, chooseLearningRate, _rungs)
 
 # %% blow-up
 with when_ready():
-    X_raw = pictures.with_ones(sample.features)
-    blow_up = miniBatchGradientDescent(X_raw, sample.prices, np.zeros(6), 0.01, len(sample), 6)[1]
-    print("J:", *(f"{cost:.0e}" for cost in flat(blow_up)), sep="  ")
+    _X_raw = hw2_pictures.with_ones(_sample.features)
+    _theta, _blow_up = miniBatchGradientDescent(
+        _X_raw, _sample.prices, np.zeros(6), 0.01, _sample.size, 6
+    )
+    print("J:", *(f"{cost:.0e}" for cost in _flat(_blow_up)), sep="  ")
 
 # %% adam-race
 with when_ready():
-    X_raw = pictures.with_ones(sample.features)
-    X_sample = pictures.with_ones(minMaxNormalize(sample.features)[0])
-    race = {
-        "adam": adamDescent(X_raw, sample.prices, np.zeros(6), 0.01, 300),
-        "raw": miniBatchGradientDescent(X_raw, sample.prices, np.zeros(6), 1e-8, len(sample), 300),
+    _X_raw = hw2_pictures.with_ones(_sample.features)
+    _X_sample = hw2_pictures.with_ones(minMaxNormalize(_sample.features)[0])
+    _race = {
+        "adam": adamDescent(_X_raw, _sample.prices, np.zeros(6), 0.01, 300),
+        "raw": miniBatchGradientDescent(
+            _X_raw, _sample.prices, np.zeros(6), 1e-8, _sample.size, 300
+        ),
         "scaled": miniBatchGradientDescent(
-            X_sample, sample.prices, np.zeros(6), 1.0, len(sample), 300
+            _X_sample, _sample.prices, np.zeros(6), 1.0, _sample.size, 300
         ),
     }
-    pictures.adam_race({run: history for run, (_, history) in race.items()})
+    hw2_pictures.adam_race({run: history for run, (_, history) in _race.items()})
 
 # %% leakage
 with when_ready():
-    X_train_only = pictures.with_ones(minMaxNormalize(train.features)[0])
-    X_test_only = pictures.with_ones(minMaxNormalize(test.features)[0])
-    X_pooled = pictures.with_ones(minMaxNormalize(pictures.Houses(sales).features)[0])
-    from_train = normalEqn(X_train_only, train.prices)
-    from_pooled = normalEqn(X_pooled[~held_out], train.prices)
-    leaks = {
-        "own-statistics": (test.prices, pictures.appraise(X_test_only[:, 1:], from_train)),
-        "pooled-statistics": (test.prices, pictures.appraise(X_pooled[held_out, 1:], from_pooled)),
+    _X_train_only = hw2_pictures.with_ones(minMaxNormalize(_train.features)[0])
+    _X_test_only = hw2_pictures.with_ones(minMaxNormalize(_test.features)[0])
+    _X_pooled = hw2_pictures.with_ones(minMaxNormalize(hw2_pictures.Houses(_sales).features)[0])
+    _from_train = normalEqn(_X_train_only, _train.prices)
+    _from_pooled = normalEqn(_X_pooled[~_held_out], _train.prices)
+    _by_own = hw2_pictures.appraise(_X_test_only[:, 1:], _from_train)
+    _by_pooled = hw2_pictures.appraise(_X_pooled[_held_out, 1:], _from_pooled)
+    _leaks = {
+        "own-statistics": (_test.prices, _by_own),
+        "pooled-statistics": (_test.prices, _by_pooled),
     }
-    pictures.print_scores(rmse, rSquared, leaks)
+    hw2_pictures.print_scores(rmse, rSquared, _leaks)
 
 # %% whole-fit
 with when_ready():
-    descended, test_error, test_share = fitAndEvaluate(
-        train.features, train.prices, test.features, test.prices, 0.3, 200
+    _descended, _test_error, _test_share = fitAndEvaluate(
+        _train.features, _train.prices, _test.features, _test.prices, 0.3, 200
     )
-    exact = normalEqn(pictures.with_ones(train.features), train.prices)
-    pictures.print_thetas({"fitAndEvaluate": descended, "normalEqn": exact})
+    _exact = normalEqn(hw2_pictures.with_ones(_train.features), _train.prices)
+    hw2_pictures.print_thetas({"fitAndEvaluate": _descended, "normalEqn": _exact})
     print()
-    pictures.print_table(("RMSE", "R²"), {say("lesson.hw2-on-test"): (test_error, test_share)})
+    hw2_pictures.print_table(
+        ("RMSE", "R²"), {_say("lesson.hw2-on-test"): (_test_error, _test_share)}
+    )
