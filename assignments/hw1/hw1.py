@@ -2,7 +2,7 @@
 # # Homework 1: linear regression with one variable
 #
 # What is a house of 1,250 square feet worth? You will answer that from 2,930 real sales, with a
-# learning algorithm that you write yourself in seven short functions. You need a little NumPy,
+# learning algorithm that you write yourself in a few short functions. You need a little Python,
 # and the chain rule.
 #
 # **How to work**
@@ -12,7 +12,7 @@
 # 2. **Check.** The next cell, such as `check(predict)`, tells you what is wrong, with an example
 #    that you can work by hand. If you are stuck, use `check(predict, hint=True)`.
 # 3. **Look.** Your own functions draw the pictures. One that is not ready says what it needs.
-# 4. **Hand in.** Answer the two written questions, save, and run `pytest` in this folder to check
+# 4. **Hand in.** Answer the written questions, save, and run `pytest` in this folder to check
 #    everything. Hand in the file that you worked in: `hw1.ipynb` or `hw1.py`.
 #
 # In `hw1.py`, run the cells in VS Code or Spyder, or run `python hw1.py` and close each picture
@@ -34,7 +34,62 @@ np.set_printoptions(suppress=True)
 houses = np.genfromtxt("ames.csv", delimiter=",", names=True)
 houses.setflags(write=False)
 area, price = houses["area"], houses["price"]
+
+# The names above are yours to use or reuse. The lesson's cells keep to the names below.
+_area, _price = houses["area"], houses["price"]
+_flat, _say = flat, say
+hw1_pictures = pictures
 from autograder.notebook import check
+
+
+# %% [markdown]
+# ## NumPy in five minutes
+#
+# Skip this if you know NumPy. An **array** is a table of numbers. The one below has a row for each
+# of three shoppers, and two columns: the apples and the melons that each bought. Its **shape** is
+# (3, 2). Pick from it with `[row, column]`, counting from 0, where `:` means "all of them". So for
+# any table `X`, `X[:, 1]` is the second column. Guess each result, then run the cell.
+
+
+# %%
+fruit_counts = np.array([[1, 0], [2, 5], [3, 4]])
+print(fruit_counts)
+print(f"{fruit_counts.shape = }")
+print(f"{fruit_counts[2, 1] = :d}")
+print(f"{fruit_counts[0] = }")
+print(f"{fruit_counts[:, 1] = }")
+
+
+# %% [markdown]
+# Arithmetic works entry by entry, with no loop, and `**` is a power. Between a table and a flat
+# array, it is repeated on every row. `@` is different: it multiplies matching entries *and adds
+# them up*, which is called a **dot product**. If an apple costs 10 and a melon 100, the second
+# shopper's bill is 2 × 10 + 5 × 100 = 520.
+
+
+# %%
+fruit_prices = np.array([10, 100])
+print(f"{fruit_prices - 1 = }")
+print(f"{fruit_prices ** 2 = }")
+print(f"fruit_counts * fruit_prices =\n{fruit_counts * fruit_prices}")
+print(f"{fruit_counts @ fruit_prices = }")
+
+
+# %% [markdown]
+# `np.sum` adds up everything. With `axis=0` it goes down the rows and gives one total for each
+# column, and with `axis=1` one for each row. `np.mean`, `np.std`, `np.min` and `np.max` take
+# `axis` in the same way.
+
+
+# %%
+print(f"{np.sum(fruit_counts) = :d}")
+print(f"{np.sum(fruit_counts, axis=0) = }")
+print(f"{np.sum(fruit_counts, axis=1) = }")
+
+
+# %% [markdown]
+# When a result surprises you, print its `.shape`. A flat array of shape (3,) is not a column of
+# shape (3, 1): subtract one from the other, and you get a 3 × 3 table with no warning.
 
 
 # %% [markdown]
@@ -44,7 +99,7 @@ from autograder.notebook import check
 
 
 # %%
-pictures.sales(area, price)
+hw1_pictures.sales(_area, _price)
 
 
 # %% [markdown]
@@ -87,11 +142,12 @@ pictures.sales(area, price)
 
 # %%
 def with_ones(feature: object) -> np.ndarray:
-    column = flat(feature)
-    return np.column_stack([np.ones(len(column)), column])
+    column = _flat(feature)
+    return np.column_stack([np.ones(column.size), column])
 
 
-with_ones(area)[:3]
+_with_ones = with_ones
+with_ones(_area)[:3]
 
 
 # %% [markdown]
@@ -125,9 +181,9 @@ check(predict)
 
 
 # %%
-guesses = {"A": (180_000, 0), "B": (-149_000, 223), "C": (120_000, 150), "D": (0, 120)}
+_guesses = {"A": (180_000, 0), "B": (-149_000, 223), "C": (120_000, 150), "D": (0, 120)}
 with when_ready():
-    pictures.lines(predict, area, price, guesses)
+    hw1_pictures.lines(predict, _area, _price, _guesses)
 
 
 # %% [markdown]
@@ -143,12 +199,14 @@ with when_ready():
 #
 # $$ J(\theta_0, \theta_1) = \frac{1}{2m} \sum_{i=1}^{m} \left( h(x^{(i)}) - y^{(i)} \right)^2 $$
 #
+# The sign Σ says to add up what follows it, once for each example from 1 to m.
 # Do not confuse the two functions: h takes a house and gives a price, while J takes a line and
 # says how badly it fits. The data stay fixed, and we look for the θ that makes J smallest.
 #
 # **Why square?** Plain errors cancel: 50,000 too high and 50,000 too low would add up to a perfect
 # score. Absolute values would cure that too, but squares are smooth, and their derivative is
-# simple. The drawback is that squared error is *more* easily pulled by outliers. For the values
+# simple. The drawback is that squared error is *more* easily pulled by **outliers**, the few
+# values that lie far from the rest. For the values
 # 1, 2, 3, 4, 5, the best single guess is 3 under either cost. Mistype the 5 as 50, and the best
 # guess under squared error (the mean) jumps to 12. Under absolute error (the median) it stays 3.
 #
@@ -201,7 +259,7 @@ check(computeCost)
 
 # %%
 with when_ready():
-    pictures.parabola(predict, computeCost, slopes=[0, 0.5, 1])
+    hw1_pictures.parabola(predict, computeCost, slopes=[0, 0.5, 1])
 
 
 # %% [markdown]
@@ -211,7 +269,7 @@ with when_ready():
 
 # %%
 with when_ready():
-    pictures.bowl(computeCost, area, price)
+    hw1_pictures.bowl(computeCost, _area, _price)
 
 
 # %% [markdown]
@@ -221,7 +279,7 @@ with when_ready():
 
 # %%
 with when_ready():
-    pictures.contours(predict, computeCost, area, price, guesses)
+    hw1_pictures.contours(predict, computeCost, _area, _price, _guesses)
 
 
 # %% [markdown]
@@ -245,7 +303,7 @@ with when_ready():
 #
 # $$ e^{(i)} = h(x^{(i)}) - y^{(i)} = \theta_0 + \theta_1 x^{(i)} - y^{(i)} $$
 #
-# J is the sum of the squares of these, over 2m. By the chain rule, the derivative of a square is
+# J is the sum of the squares of these, divided by 2m. By the chain rule, the derivative of a square is
 # twice the error times the derivative of the error, and there goes the 2:
 #
 # $$
@@ -309,9 +367,9 @@ check(computeGradient)
 
 # %%
 with when_ready():
-    for slope in 0, 1, 2:
-        derivatives = computeGradient(with_ones([1, 2, 3]), flat([1, 2, 3]), flat([0, slope]))
-        print(say("lesson.gradient", slope=slope, gradient=flat(derivatives).round(3)))
+    for _slope in 0, 1, 2:
+        _gradient = computeGradient(_with_ones([1, 2, 3]), _flat([1, 2, 3]), _flat([0, _slope]))
+        print(_say("lesson.gradient", slope=_slope, gradient=_flat(_gradient).round(3)))
 
 
 # %% [markdown]
@@ -376,7 +434,7 @@ check(gradientDescent)
 
 # %%
 with when_ready():
-    pictures.updates(computeCost, gradientDescent, alpha=0.3, steps=3)
+    hw1_pictures.updates(computeCost, gradientDescent, alpha=0.3, steps=3)
 
 
 # %% [markdown]
@@ -387,13 +445,14 @@ with when_ready():
 #
 # ### Choosing the learning rate
 #
-# A plot of J against the number of steps is a **loss curve**. Draw one whenever you train a model.
+# A plot of J against the number of steps is a **loss curve** (loss is another word for cost).
+# Draw one whenever you train a model.
 # Here are three runs on the three points. Each starts at the circle, and aims for the star.
 
 
 # %%
 with when_ready():
-    pictures.learning_rates(computeCost, gradientDescent, alphas=[0.01, 0.33, 0.37], steps=25)
+    hw1_pictures.learning_rates(computeCost, gradientDescent, alphas=[0.01, 0.33, 0.37], steps=25)
 
 
 # %% [markdown]
@@ -401,18 +460,27 @@ with when_ready():
 # - **Large, but safe** (0.33). θ overshoots the valley floor and zig-zags, yet J falls every time.
 # - **Too large** (0.37). Each step lands higher up the opposite wall, and descent **diverges**.
 #
-# So a convex cost does not make every learning rate work. Along a direction in which the bowl has
-# curvature λ, one step multiplies the distance to the bottom by 1 − αλ. The distance shrinks only
-# if that factor lies between −1 and 1, and so the most curved direction sets the limit:
-#
-# $$ 0 < \alpha < \frac{2}{\lambda_{\max}} $$
-#
-# If you know some linear algebra: the curvatures are the eigenvalues of $X^\top X / m$. For the
-# three points the largest is 5.55, so the limit is 0.36.
+# So a convex cost does not make every learning rate work. Descent **converges**, or settles at the
+# bottom, only if α is below a limit. The more sharply the bowl curves, the lower that limit is.
+# For the three points it is 0.36.
 #
 # Notice that θ zig-zags, but J does not. With a fixed α on this cost, J can only fall, rise, or
 # fall and then rise. A loss curve that bounces up and down comes from the stochastic steps of
 # homework 2, not from batch descent.
+#
+# ### Optional: where the limit comes from
+#
+# No exercise or question needs this part. Walk across the bowl in a straight line. The
+# **curvature** in that direction, written λ (lambda), is how fast the slope changes as you walk:
+# the second derivative of J. Straight across the valley, or straight along it, the slope at a
+# distance d from the bottom is λd. So one step moves θ by αλd, and multiplies d by 1 − αλ. The
+# distance shrinks only if that factor lies between −1 and 1, and so the largest curvature sets
+# the limit:
+#
+# $$ 0 < \alpha < \frac{2}{\lambda_{\max}} $$
+#
+# If you know some linear algebra: these two curvatures are the eigenvalues of $X^\top X / m$. For
+# the three points the largest is 5.55, and 2 / 5.55 = 0.36.
 
 
 # %% [markdown]
@@ -423,12 +491,11 @@ with when_ready():
 
 # %%
 with when_ready():
-    for rate in 0.01, 9e-7, 7e-7:
-        reached, costs = gradientDescent(with_ones(area), price, np.zeros(2), rate, 30)
-        intercept, slope = flat(reached)
-        print(
-            f"alpha = {rate:<6} theta = [{intercept:.4g}, {slope:.4g}]  J = {flat(costs)[-1]:.4g}"
-        )
+    for _rate in 0.01, 9e-7, 7e-7:
+        _theta, _costs = gradientDescent(_with_ones(_area), _price, np.zeros(2), _rate, 30)
+        _intercept, _slope = _flat(_theta)
+        _cost = _flat(_costs)[-1]
+        print(f"alpha = {_rate:<6} theta = [{_intercept:.4g}, {_slope:.4g}]  J = {_cost:.4g}")
 
 
 # %% [markdown]
@@ -486,29 +553,26 @@ check(featureNormalize)
 
 # %%
 with when_ready():
-    scaled = featureNormalize(np.column_stack([area]))[0]
-    pictures.scaling(computeCost, gradientDescent, area, scaled, price, alphas=[7e-7, 0.3])
+    _scaled = featureNormalize(np.column_stack([_area]))[0]
+    hw1_pictures.scaling(computeCost, gradientDescent, _area, _scaled, _price, alphas=[7e-7, 0.3])
 
 
 # %% [markdown]
 # Both runs start from the same line, a flat 100,000 dollars. On raw area, descent drops to the
 # floor of the ravine and stalls. (Compare the two axes: drawn to scale, the rings would be thinner
 # than a hair.) On z-scored area the rings are circles, so every step points straight at the
-# bottom. The curvature is 1 in all directions, and any α between 0 and 2 converges.
+# bottom. The bowl curves equally in all directions, and any α between 0 and 2 converges.
 #
 # Now train the model that we will keep: 50 steps from (0, 0), with α = 0.3.
 
 
 # %%
-def train(scaled_area: object, prices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    theta, J_history = gradientDescent(with_ones(scaled_area), prices, np.zeros(2), 0.3, 50)
-    return flat(theta), flat(J_history)[-50:]
-
-
 with when_ready():
-    fitted, costs = train(featureNormalize(np.column_stack([area]))[0], price)
-    print(f"theta = [{fitted[0]:.0f}, {fitted[1]:.0f}]  J = {costs[-1]:.4g}")
-    pictures.loss_curve(costs)
+    _scaled = featureNormalize(np.column_stack([_area]))[0]
+    _theta, _costs = gradientDescent(_with_ones(_scaled), _price, np.zeros(2), 0.3, 50)
+    _intercept, _slope = _flat(_theta)
+    print(f"theta = [{_intercept:.0f}, {_slope:.0f}]  J = {_flat(_costs)[-1]:.4g}")
+    hw1_pictures.loss_curve(_flat(_costs)[-50:])
 
 
 # %% [markdown]
@@ -577,13 +641,13 @@ check(restoreParameters)
 
 # %%
 with when_ready():
-    scaled, area_mu, area_sigma = featureNormalize(np.column_stack([area]))
-    fitted, costs = train(scaled, price)
-    restored = flat(restoreParameters(fitted, flat(area_mu), flat(area_sigma)))
-    estimate = flat(predict(with_ones([1250]), restored))[0]
-    print(say("lesson.line", intercept=f"{restored[0]:,.2f}", slope=f"{restored[1]:.3f}"))
-    print(say("lesson.estimate", area="1,250", price=f"{estimate:,.0f}"))
-    pictures.fit(predict, area, price, restored, house=(1250, estimate))
+    _scaled, _mu, _sigma = featureNormalize(np.column_stack([_area]))
+    _theta, _costs = gradientDescent(_with_ones(_scaled), _price, np.zeros(2), 0.3, 50)
+    _restored = _flat(restoreParameters(_flat(_theta), _flat(_mu), _flat(_sigma)))
+    _estimate = _flat(predict(_with_ones([1250]), _restored))[0]
+    print(_say("lesson.line", intercept=f"{_restored[0]:,.2f}", slope=f"{_restored[1]:.3f}"))
+    print(_say("lesson.estimate", area="1,250", price=f"{_estimate:,.0f}"))
+    hw1_pictures.fit(predict, _area, _price, _restored, house=(1250, _estimate))
 
 
 # %% [markdown]
@@ -654,24 +718,24 @@ check(normalizeTrainTest)
 
 
 # %%
-held_out = np.arange(len(houses)) % 5 == 0
-training, large = houses[~held_out], houses[held_out & (area > 2000)]
+_training = np.arange(_area.size) % 5 != 0
+_large = ~_training & (_area > 2000)
 with when_ready():
-    scaled, by_training = normalizeTrainTest(
-        np.column_stack([training["area"]]), np.column_stack([large["area"]])
+    _scaled, _by_training = normalizeTrainTest(
+        np.column_stack([_area[_training]]), np.column_stack([_area[_large]])
     )
-    by_itself = featureNormalize(np.column_stack([large["area"]]))[0]
-    fitted, costs = train(scaled, training["price"])
-    pictures.leakage(
-        predict, computeCost, fitted, large["area"], large["price"], by_training, by_itself
+    _by_itself = featureNormalize(np.column_stack([_area[_large]]))[0]
+    _theta, _costs = gradientDescent(_with_ones(_scaled), _price[_training], np.zeros(2), 0.3, 50)
+    hw1_pictures.leakage(
+        predict, computeCost, _flat(_theta), _area[_large], _price[_large], _by_training, _by_itself
     )
 
 
 # %% [markdown]
-# Scaled by their own statistics, these houses no longer look large. Their mean becomes z = 0, so
+# Scaled by their own μ and σ, these houses no longer look large. Their mean becomes z = 0, so
 # the model prices them as average houses, and the cost doubles.
 #
-# You will often read that leakage flatters the score. It can, but neither of these two leaks does
+# You will often read that leakage flatters a model's score. It can, but neither of these two leaks does
 # so as a rule:
 #
 # - **Scaling the test set by its own μ and σ** changes what the model's inputs mean, usually for

@@ -8,13 +8,13 @@
 #
 # **How to work**
 #
-# 1. **Fill in.** Run the cells from the top. In each of the nine exercises, put your code in place
+# 1. **Fill in.** Run the cells from the top. In each exercise, put your code in place
 #    of the `raise` line. The docstring states all that is graded, and loops are welcome.
 # 2. **Check.** The next cell, such as `check(rmse)`, says what is wrong and shows an example. If
 #    you are stuck, use `check(rmse, hint=True)`.
 # 3. **Look.** Your own functions make the tables and pictures. One that is not ready says what it
 #    needs.
-# 4. **Hand in.** Answer the two written questions, save, and run `pytest` in this folder to check
+# 4. **Hand in.** Answer the written questions, save, and run `pytest` in this folder to check
 #    everything. Hand in the file that you worked in: `hw2.ipynb` or `hw2.py`.
 #
 # If you run `python hw2.py`, close each picture to go on.
@@ -26,12 +26,23 @@ from pathlib import Path
 
 os.chdir(Path(__file__).parent)
 
+from copy import deepcopy
+
 import numpy as np
 
 from autograder.lesson import flat, say, when_ready
 import hw2_pictures as pictures
 
 sales = np.loadtxt("ames.csv", delimiter=",", skiprows=1)
+held_out = np.arange(len(sales)) % 5 == 4
+train = pictures.Houses(sales[~held_out])
+test = pictures.Houses(sales[held_out])
+sample = pictures.Houses(sales[~held_out][::10])
+
+# The names above are yours to use or reuse. The lesson's cells keep to the names below.
+_sales, _held_out, _train, _test, _sample = deepcopy((sales, held_out, train, test, sample))
+_flat, _say = flat, say
+hw2_pictures = pictures
 from autograder.notebook import check
 
 
@@ -59,18 +70,13 @@ from autograder.notebook import check
 
 
 # %%
-held_out = np.arange(len(sales)) % 5 == 4
-train = pictures.Houses(sales[~held_out])
-test = pictures.Houses(sales[held_out])
-sample = pictures.Houses(sales[~held_out][::10])
-
-least, median, most = np.percentile(train.features, [0, 50, 100], axis=0)
-summary = {
-    say("lesson.hw2-least"): least,
-    say("lesson.hw2-median"): median,
-    say("lesson.hw2-most"): most,
+_least, _median, _most = np.percentile(_train.features, [0, 50, 100], axis=0)
+_summary = {
+    _say("lesson.hw2-least"): _least,
+    _say("lesson.hw2-median"): _median,
+    _say("lesson.hw2-most"): _most,
 }
-pictures.print_table(pictures.FEATURES, summary, decimals=0)
+hw2_pictures.print_table(hw2_pictures.FEATURES, _summary, decimals=0)
 
 
 # %% [markdown]
@@ -127,7 +133,7 @@ check(minMaxNormalize)
 
 # %%
 with when_ready():
-    pictures.scalings(minMaxNormalize(train.features)[0])
+    hw2_pictures.scalings(minMaxNormalize(_train.features)[0])
 
 
 # %% [markdown]
@@ -145,13 +151,34 @@ with when_ready():
 # %% [markdown]
 # ## 3. The normal equation
 #
-# Linear regression is one of the few models whose best parameters have a formula. At the bottom
-# of the bowl, every partial derivative of J is zero:
+# ### The gradient, all at once
 #
-# $$\frac{1}{m} \sum_{i=1}^{m} \left( h(x^{(i)}) - y^{(i)} \right) x_j^{(i)} = 0$$
+# Write e for an example's error, h(x) − y. Raising θⱼ by 1 raises that error by xⱼ. So by the
+# chain rule, in which the square's 2 cancels the 2 in J,
 #
-# That is one linear equation for each j from 0 to n. Stacked into matrices, they are the **normal
-# equation**:
+# $$\frac{\partial J}{\partial \theta_j} = \frac{1}{m} \sum_{i=1}^{m} e^{(i)} x_j^{(i)}$$
+#
+# Matrices give this for every j at once:
+#
+# 1. Each row of X, dotted with θ, is one prediction. So Xθ holds all m predictions, and the vector
+#    e = Xθ − y holds all m errors.
+# 2. The sum above is the dot product of e with **column** j of X.
+# 3. A matrix product takes dot products with *rows*. So use the **transpose** Xᵀ (`.T` in NumPy),
+#    whose row j is column j of X.
+#
+# The **gradient** ∇J, the vector of all the partial derivatives, is therefore
+#
+# $$\nabla J = \frac{1}{m} X^\top e = \frac{1}{m} X^\top (X \theta - y)$$
+#
+# Check the shapes: (n+1, m) times (m,) gives (n+1,), one derivative for each parameter. Try it on
+# the points (1, 1), (2, 2), (3, 3) at θ = (0, 0). The rows of Xᵀ are (1, 1, 1) and (1, 2, 3), and
+# e is (−1, −2, −3), so ∇J = (−6, −14) / 3.
+#
+# ### Setting it to zero
+#
+# Linear regression is one of the few models whose best parameters, the **least-squares** fit, have
+# a formula. At the bottom of the bowl the gradient is zero, so Xᵀ(Xθ − y) = 0. Multiply out, and
+# you have the **normal equation**, a system of n+1 linear equations:
 #
 # $$X^\top X \, \theta = X^\top y$$
 #
@@ -190,8 +217,8 @@ check(normalEqn)
 
 # %%
 with when_ready():
-    exact = normalEqn(pictures.with_ones(train.features), train.prices)
-    pictures.print_thetas({"normalEqn": exact})
+    _exact = normalEqn(hw2_pictures.with_ones(_train.features), _train.prices)
+    hw2_pictures.print_thetas({"normalEqn": _exact})
 
 
 # %% [markdown]
@@ -287,14 +314,14 @@ check(rSquared)
 
 # %%
 with when_ready():
-    exact = normalEqn(pictures.with_ones(train.features), train.prices)
-    guesses = {
-        "on-train": (train.prices, pictures.appraise(train.features, exact)),
-        "on-test": (test.prices, pictures.appraise(test.features, exact)),
-        "guess-mean": (test.prices, np.full(len(test), test.prices.mean())),
-        "guess-300": (test.prices, np.full(len(test), 300.0)),
+    _exact = normalEqn(hw2_pictures.with_ones(_train.features), _train.prices)
+    _guesses = {
+        "on-train": (_train.prices, hw2_pictures.appraise(_train.features, _exact)),
+        "on-test": (_test.prices, hw2_pictures.appraise(_test.features, _exact)),
+        "guess-mean": (_test.prices, np.full(_test.size, _test.prices.mean())),
+        "guess-300": (_test.prices, np.full(_test.size, 300.0)),
     }
-    pictures.print_scores(rmse, rSquared, guesses)
+    hw2_pictures.print_scores(rmse, rSquared, _guesses)
 
 
 # %% [markdown]
@@ -312,8 +339,8 @@ with when_ready():
 
 # %%
 with when_ready():
-    exact = normalEqn(pictures.with_ones(train.features), train.prices)
-    pictures.errors(test.prices, pictures.appraise(test.features, exact))
+    _exact = normalEqn(hw2_pictures.with_ones(_train.features), _train.prices)
+    hw2_pictures.errors(_test.prices, hw2_pictures.appraise(_test.features, _exact))
 
 
 # %% [markdown]
@@ -339,6 +366,7 @@ with when_ready():
 #
 # $$\theta_j := \theta_j - \frac{\alpha}{b} \sum_{i \in B} (h(x^{(i)}) - y^{(i)}) \, x_j^{(i)}$$
 #
+# That is α times the gradient of section 3, with only the batch's rows in X and y, and b for m.
 # One pass through all the examples is an **epoch**.
 #
 # | Descent | Batch size | Steps in an epoch | Each step is |
@@ -349,7 +377,8 @@ with when_ready():
 #
 # The last batch may be short. With 235 houses in batches of 16, there are 14 full batches and
 # one of 11, and for that one b is 11. In practice the rows are shuffled before each epoch. Here,
-# take them in order, so that your result can be checked.
+# take them in order, so that your result can be checked. In NumPy, `y[16:32]` picks rows 16 to 31,
+# and a slice that runs past the end just stops there.
 
 
 # %% [markdown]
@@ -394,9 +423,9 @@ check(miniBatchGradientDescent)
 
 # %%
 with when_ready():
-    scaled_area = pictures.with_ones(minMaxNormalize(sample.features)[0])[:, 1]
-    pictures.three_descents(
-        miniBatchGradientDescent, rmse, 2 * scaled_area - 1, sample.prices, alpha=0.3, epochs=8
+    _scaled_area = hw2_pictures.with_ones(minMaxNormalize(_sample.features)[0])[:, 1]
+    hw2_pictures.three_descents(
+        miniBatchGradientDescent, rmse, 2 * _scaled_area - 1, _sample.prices, alpha=0.3, epochs=8
     )
 
 
@@ -412,14 +441,16 @@ with when_ready():
 
 # %%
 with when_ready():
-    X_sample = pictures.with_ones(minMaxNormalize(sample.features)[0])
-    thetas = {
-        say("lesson.hw2-after", steps=steps): miniBatchGradientDescent(
-            X_sample, sample.prices, np.zeros(6), 1.0, len(sample), steps
+    _X_sample = hw2_pictures.with_ones(minMaxNormalize(_sample.features)[0])
+    _thetas = {
+        _say("lesson.hw2-after", steps=steps): miniBatchGradientDescent(
+            _X_sample, _sample.prices, np.zeros(6), 1.0, _sample.size, steps
         )[0]
         for steps in (10, 100, 1000)
     }
-    pictures.print_thetas(thetas | {"normalEqn": normalEqn(X_sample, sample.prices)}, decimals=1)
+    hw2_pictures.print_thetas(
+        _thetas | {"normalEqn": normalEqn(_X_sample, _sample.prices)}, decimals=1
+    )
 
 
 # %% [markdown]
@@ -431,34 +462,20 @@ with when_ready():
 # ## 6. Reading a loss curve
 #
 # J is convex: one bowl, with no false bottoms. That does **not** mean that any learning rate will
-# do. Think of the bowl's principal directions, each with its own curvature λ. (These are the
-# eigenvectors and eigenvalues of XᵀX/m.) Along each, one step of batch descent multiplies the
-# distance to the minimum by 1 − αλ.
-#
-# | αλ | The distance in that direction |
-# |---|---|
-# | near 0 | barely shrinks |
-# | 1 | vanishes in one step |
-# | between 1 and 2 | changes sign and shrinks: θ zig-zags inwards |
-# | above 2 | changes sign and grows: θ zig-zags outwards |
-#
-# The steepest direction sets the speed limit. Batch descent converges when
-#
-# $$0 < \alpha < \frac{2}{\lambda_{\max}}$$
-#
-# and diverges above that. The flattest direction then sets how long you wait. For our scaled
-# sample the largest λ is 1.86, so the limit is 1.075. Here is α = 1, just under it.
+# do. The bowl curves more sharply in some directions than in others. The most curved direction
+# sets a speed limit: above it, each step lands higher up the opposite wall, and descent diverges.
+# The least curved direction sets how long you wait. For our scaled sample the limit is 1.075.
+# Here is α = 1, just under it.
 
 
 # %%
 with when_ready():
-    X_sample = pictures.with_ones(minMaxNormalize(sample.features)[0])
-    pictures.zigzag(miniBatchGradientDescent, X_sample, sample.prices, alpha=1.0, steps=25)
+    _X_sample = hw2_pictures.with_ones(minMaxNormalize(_sample.features)[0])
+    hw2_pictures.zigzag(miniBatchGradientDescent, _X_sample, _sample.prices, alpha=1.0, steps=25)
 
 
 # %% [markdown]
-# It is often said that too large a rate makes the loss bounce. What bounces is θ. J depends on
-# each distance *squared*, which shrinks or grows steadily whatever its sign does. So with batch
+# It is often said that too large a rate makes the loss bounce. What bounces is θ. With batch
 # descent on this cost, J can only **fall, rise, or fall and then rise**. A curve that goes up and
 # down comes from something else: stochastic steps, momentum (section 8), or a bug.
 #
@@ -507,17 +524,41 @@ check(classifyLossCurve)
 
 # %%
 with when_ready():
-    X_sample = pictures.with_ones(minMaxNormalize(sample.features)[0])
-    curves = {
+    _X_sample = hw2_pictures.with_ones(minMaxNormalize(_sample.features)[0])
+    _curves = {
         run: miniBatchGradientDescent(
-            X_sample, sample.prices, np.zeros(6), rate, len(sample), steps
+            _X_sample, _sample.prices, np.zeros(6), rate, _sample.size, steps
         )[1]
         for run, rate, steps in [("small", 0.003, 100), ("good", 1.0, 300), ("large", 1.1, 30)]
     }
-    curves["shuffled"] = pictures.reshuffled_costs(
-        miniBatchGradientDescent, X_sample, sample.prices, alpha=0.1, epochs=50
+    _curves["shuffled"] = hw2_pictures.reshuffled_costs(
+        miniBatchGradientDescent, _X_sample, _sample.prices, alpha=0.1, epochs=50
     )
-    pictures.curve_shapes(classifyLossCurve, curves)
+    hw2_pictures.curve_shapes(classifyLossCurve, _curves)
+
+
+# %% [markdown]
+# ### Optional: where the limit comes from
+#
+# No exercise or question needs this part. The bowl's **curvature** in a direction, written λ
+# (lambda), is how fast the slope changes as you walk that way: the second derivative of J. An oval
+# has a long axis and a short one, and our bowl has one such axis for each parameter. (In linear
+# algebra, the axes are the eigenvectors of XᵀX/m, and their curvatures are its eigenvalues.) Along
+# each axis, one step of batch descent multiplies the distance to the minimum by 1 − αλ.
+#
+# | αλ | The distance in that direction |
+# |---|---|
+# | near 0 | barely shrinks |
+# | 1 | vanishes in one step |
+# | between 1 and 2 | changes sign and shrinks: θ zig-zags inwards |
+# | above 2 | changes sign and grows: θ zig-zags outwards |
+#
+# So batch descent converges when
+#
+# $$0 < \alpha < \frac{2}{\lambda_{\max}}$$
+#
+# For our scaled sample the largest λ is 1.86, which gives the limit above. And J depends on each
+# distance *squared*, which shrinks or grows steadily whatever its sign does, so J cannot bounce.
 
 
 # %% [markdown]
@@ -559,20 +600,20 @@ check(chooseLearningRate)
 
 # %%
 with when_ready():
-    X_sample = pictures.with_ones(minMaxNormalize(sample.features)[0])
-    rungs = {
+    _X_sample = hw2_pictures.with_ones(minMaxNormalize(_sample.features)[0])
+    _rungs = {
         rate: miniBatchGradientDescent(
-            X_sample, sample.prices, np.zeros(6), rate, len(sample), 200
+            _X_sample, _sample.prices, np.zeros(6), rate, _sample.size, 200
         )[1]
         for rate in (0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
     }
-    pictures.ladder(classifyLossCurve, chooseLearningRate, rungs)
+    hw2_pictures.ladder(classifyLossCurve, chooseLearningRate, _rungs)
 
 
 # %% [markdown]
 # The best rung, α = 1, is the last one before the cliff. It starts worse than 0.3 because it
 # zig-zags, so do not judge by the first few steps. Even it is still `"slow"`, at 773 against a
-# minimum of 762. The flattest direction has 1/300 of the curvature of the steepest, and no rate
+# minimum of 762. The least curved direction is 1/300 as curved as the most curved, and no rate
 # can suit both. When the best rung is slow, improve the scaling.
 #
 # ### When the loss is NaN
@@ -582,9 +623,11 @@ with when_ready():
 
 # %%
 with when_ready():
-    X_raw = pictures.with_ones(sample.features)
-    blow_up = miniBatchGradientDescent(X_raw, sample.prices, np.zeros(6), 0.01, len(sample), 6)[1]
-    print("J:", *(f"{cost:.0e}" for cost in flat(blow_up)), sep="  ")
+    _X_raw = hw2_pictures.with_ones(_sample.features)
+    _theta, _blow_up = miniBatchGradientDescent(
+        _X_raw, _sample.prices, np.zeros(6), 0.01, _sample.size, 6
+    )
+    print("J:", *(f"{cost:.0e}" for cost in _flat(_blow_up)), sep="  ")
 
 
 # %% [markdown]
@@ -598,16 +641,16 @@ with when_ready():
 #    column, such as the ones, make it divide zero by zero?
 # 3. **The learning rate.** If the costs start finite and grow, divide α by 10 until they fall.
 # 4. **The gradient.** A small enough α always lowers J. If it still rises, suspect the sign of
-#    the update, then the derivative. Compare that with (J(θ + δ) − J(θ − δ)) / 2δ, moving one
+#    the update, then the derivative. Compare that with (J(θ + δ) − J(θ − δ)) / (2δ), moving one
 #    parameter at a time by a small δ.
 
 
 # %% [markdown]
-# **Question 1.** Here are three runs of descent on the same z-scored data. In run A the cost
-# falls at every step, and is still falling after 200. In run B it falls for ten steps, then grows
-# until it is NaN. In run C it falls quickly, then keeps jumping up and down around one level. For
-# each, say what is happening and what you would change. Which of them cannot be a correct batch
-# descent, and why?
+# **Question 1.** On the scaled sample, batch descent works with α = 1. Three classmates each change one
+# thing. A measures prices in dollars, not in thousands. B adds up the gradient over the 235 houses,
+# and forgets to divide by m. C loads the data twice, so that every house appears two times. For
+# each, use the formula for the gradient to say what happens to the loss curve at α = 1, and which
+# rate you would use.
 
 
 # %% [markdown]
@@ -622,7 +665,7 @@ with when_ready():
 # On the raw features the speed limit is just above 1e-8, set by the huge `lot_area`, and every
 # other parameter has to crawl at that rate too. **Adam** gives each parameter a step size of its
 # own. It keeps two running averages for each: u, of the gradient g, and v, of its square. Both
-# start at zero. At step t = 1, 2, 3, …, with g taken on all the examples and every operation
+# start at zero. At step t = 1, 2, 3, …, with g = ∇J taken on all the examples and every operation
 # done entry by entry:
 #
 # $$u := \beta_1 u + (1 - \beta_1) \, g \qquad v := \beta_2 v + (1 - \beta_2) \, g^2$$
@@ -677,16 +720,18 @@ check(adamDescent)
 
 # %%
 with when_ready():
-    X_raw = pictures.with_ones(sample.features)
-    X_sample = pictures.with_ones(minMaxNormalize(sample.features)[0])
-    race = {
-        "adam": adamDescent(X_raw, sample.prices, np.zeros(6), 0.01, 300),
-        "raw": miniBatchGradientDescent(X_raw, sample.prices, np.zeros(6), 1e-8, len(sample), 300),
+    _X_raw = hw2_pictures.with_ones(_sample.features)
+    _X_sample = hw2_pictures.with_ones(minMaxNormalize(_sample.features)[0])
+    _race = {
+        "adam": adamDescent(_X_raw, _sample.prices, np.zeros(6), 0.01, 300),
+        "raw": miniBatchGradientDescent(
+            _X_raw, _sample.prices, np.zeros(6), 1e-8, _sample.size, 300
+        ),
         "scaled": miniBatchGradientDescent(
-            X_sample, sample.prices, np.zeros(6), 1.0, len(sample), 300
+            _X_sample, _sample.prices, np.zeros(6), 1.0, _sample.size, 300
         ),
     }
-    pictures.adam_race({run: history for run, (_, history) in race.items()})
+    hw2_pictures.adam_race({run: history for run, (_, history) in _race.items()})
 
 
 # %% [markdown]
@@ -709,6 +754,7 @@ with when_ready():
 # | Answer | exact, up to rounding | closer with every step |
 # | Works for | least squares | any cost with a gradient |
 #
+# O(mn) means that the number of operations grows like m × n.
 # Forming XᵀX costs mn², and solving the system costs n³. Ten times the features means a hundred to
 # a thousand times the work, but only ten times the work for a step of descent.
 
@@ -736,16 +782,18 @@ with when_ready():
 
 # %%
 with when_ready():
-    X_train_only = pictures.with_ones(minMaxNormalize(train.features)[0])
-    X_test_only = pictures.with_ones(minMaxNormalize(test.features)[0])
-    X_pooled = pictures.with_ones(minMaxNormalize(pictures.Houses(sales).features)[0])
-    from_train = normalEqn(X_train_only, train.prices)
-    from_pooled = normalEqn(X_pooled[~held_out], train.prices)
-    leaks = {
-        "own-statistics": (test.prices, pictures.appraise(X_test_only[:, 1:], from_train)),
-        "pooled-statistics": (test.prices, pictures.appraise(X_pooled[held_out, 1:], from_pooled)),
+    _X_train_only = hw2_pictures.with_ones(minMaxNormalize(_train.features)[0])
+    _X_test_only = hw2_pictures.with_ones(minMaxNormalize(_test.features)[0])
+    _X_pooled = hw2_pictures.with_ones(minMaxNormalize(hw2_pictures.Houses(_sales).features)[0])
+    _from_train = normalEqn(_X_train_only, _train.prices)
+    _from_pooled = normalEqn(_X_pooled[~_held_out], _train.prices)
+    _by_own = hw2_pictures.appraise(_X_test_only[:, 1:], _from_train)
+    _by_pooled = hw2_pictures.appraise(_X_pooled[_held_out, 1:], _from_pooled)
+    _leaks = {
+        "own-statistics": (_test.prices, _by_own),
+        "pooled-statistics": (_test.prices, _by_pooled),
     }
-    pictures.print_scores(rmse, rSquared, leaks)
+    hw2_pictures.print_scores(rmse, rSquared, _leaks)
 
 
 # %% [markdown]
@@ -816,18 +864,20 @@ check(fitAndEvaluate)
 
 # %%
 with when_ready():
-    descended, test_error, test_share = fitAndEvaluate(
-        train.features, train.prices, test.features, test.prices, 0.3, 200
+    _descended, _test_error, _test_share = fitAndEvaluate(
+        _train.features, _train.prices, _test.features, _test.prices, 0.3, 200
     )
-    exact = normalEqn(pictures.with_ones(train.features), train.prices)
-    pictures.print_thetas({"fitAndEvaluate": descended, "normalEqn": exact})
+    _exact = normalEqn(hw2_pictures.with_ones(_train.features), _train.prices)
+    hw2_pictures.print_thetas({"fitAndEvaluate": _descended, "normalEqn": _exact})
     print()
-    pictures.print_table(("RMSE", "R²"), {say("lesson.hw2-on-test"): (test_error, test_share)})
+    hw2_pictures.print_table(
+        ("RMSE", "R²"), {_say("lesson.hw2-on-test"): (_test_error, _test_share)}
+    )
 
 
 # %% [markdown]
 # With α = 0.3, 200 steps match the normal equation in every digit shown. That is what z-scores
-# gain. On the training set, the steepest direction is about 1,400 times as curved as the flattest
+# gain. On the training set, the bowl is about 1,400 times as curved in one direction as in another
 # after min-max scaling, and only 7 times after z-scoring, which also centres each column.
 
 

@@ -40,6 +40,10 @@ class Houses:
         return len(self.rows)
 
     @property
+    def size(self) -> int:
+        return len(self)
+
+    @property
     def features(self) -> Array:
         return self.rows[:, :-1].copy()
 
