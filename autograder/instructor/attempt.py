@@ -1,73 +1,118 @@
-"""Mark one student's whole folder: the best file in it counts."""
+"""Mark one student's whole folder: the best work in it counts, in whichever file it is."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from pathlib import Path
 
 from autograder.key import Key
 from autograder.marking.marker import mark, unmarked
 from autograder.result import Result
 from autograder.sandbox.process import Sandbox
-from autograder.submission.answers import written_answer
-from autograder.submission.files import Submission, Unreadable, files_in
-from autograder.submission.folder import survey
+from autograder.submission.answers import LONGEST_ANSWER, Writing, read_writing
+from autograder.submission.files import WORK_SUFFIXES, Submission, Unreadable, files_in, read
+from autograder.submission.folder import Survey, survey
+from autograder.submission.prose import Prose
 from autograder.values import printable
 from autograder.wording import Phrase, phrase
 
 MOST_FILES_MARKED = 10
+MOST_COMMENTS = 200
+FINAL = re.compile(r"final|最终|终稿|定稿", re.I)
+DRAFT = re.compile(r"draft|backup|scratch|(?<![a-z])(old|bak)(?![a-z])|草稿|初稿|备份|旧", re.I)
+FUNCTION = re.compile(r"^def (\w+)\(.*(?:\n+[ \t)].*)*", re.M)
+NOTES = (".md", ".txt")
+DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".jpg", ".jpeg", ".png", ".heic")
 
 
 @dataclass(frozen=True)
 class Attempt:
     result: Result
     work: Mapping[str, str] = field(default_factory=dict)  # exercise or question -> what they wrote
+    files: Mapping[str, str] = field(default_factory=dict)  # exercises marked from another file
+    other_text: Mapping[str, str] = field(default_factory=dict)  # question -> what else to read
+    comments: Sequence[str] = ()
 
 
-def mark_folder(folder: Path, key: Key, sandbox: Sandbox, data: Path | None = None) -> Attempt:
-    """`data` is the folder with the assignment's own data files."""
+def mark_folder(
+    folder: Path,
+    key: Key,
+    sandbox: Sandbox,
+    data: Path | None = None,
+    lesson: Collection[str] = (),
+) -> Attempt:
+    """`data` is the folder with the assignment's own files, and `lesson` the handout's lines."""
     try:
-        return _mark_folder(folder, key, sandbox, data)
+        found = survey(files_in(folder), key.exercises, data)
+        if problem := found.problem():
+            raise Unreadable(problem)
+        attempt, submissions = _mark_code(folder, found, key, sandbox)
+        if attempt.result.problem:
+            return attempt
+        return _with_writing(attempt, folder, found, submissions, key, lesson)
     except Unreadable as error:
         return Attempt(unmarked(key, error.problem))
     except Exception as error:  # one submission must never stop a class
         return Attempt(unmarked(key, phrase("problem.grader", reason=type(error).__name__)))
 
 
-def _mark_folder(folder: Path, key: Key, sandbox: Sandbox, data: Path | None) -> Attempt:
-    found = survey(files_in(folder), key.exercises, data)
-    if problem := found.problem():
-        raise Unreadable(problem)
+def _name(path: Path, folder: Path) -> str:
+    return printable(path.relative_to(folder).as_posix())
 
-    def promise(submission: Submission) -> tuple[int, bool, str]:
+
+def _draftiness(path: Path, folder: Path) -> int:
+    """By its name: -1 for a final version, 1 for a draft, and 0 if it does not say."""
+    name = _name(path, folder)
+    return bool(DRAFT.search(name)) - bool(FINAL.search(name))
+
+
+def _mark_code(
+    folder: Path, found: Survey, key: Key, sandbox: Sandbox
+) -> tuple[Attempt, list[Submission]]:
+    """Also returns every file that has the homework's functions, the best first."""
+
+    def promise(submission: Submission) -> tuple[int, int, bool, str]:
         path = submission.path
         started = sum(map(submission.code.started, key.exercises))
-        return -started, path.stem != key.assignment, path.suffix
+        return -started, _draftiness(path, folder), path.stem != key.assignment, path.suffix
 
-    candidates = sorted(found.worked, key=promise)[:MOST_FILES_MARKED] or found.untouched[:1]
     marked = []
-    for submission in candidates:
-        marked.append((mark(submission, key, sandbox, sketch=True), submission))
-        if marked[-1][0].passed:
+    for submission in sorted(found.worked, key=promise)[:MOST_FILES_MARKED] or found.untouched[:1]:
+        result = mark(submission, key, sandbox, sketch=True)
+        if result.problem:  # it may be the best file, so no other mark would be safe
+            return Attempt(result), []
+        marked.append((result, submission))
+        if result.passed:
             break
-    if failed := next((result for result, _ in marked if result.problem), None):
-        return Attempt(failed)  # it may be the best file, so no other mark would be safe
-    result, best = max(marked, key=lambda pair: pair[0].score or 0)
+    marked.sort(key=lambda pair: -(pair[0].score or 0))
+    main, best = marked[0]
+    submissions = [best, *(s for s in found.worked + found.untouched if s is not best)]
 
-    # Code in the script and answers in the notebook are one piece of work.
-    files = [best, *found.worked, *found.untouched]
-    answers = {
-        question: next(filter(None, (written_answer(f.prose, question, n) for f in files)), "")
-        for n, question in enumerate(key.questions, 1)
-    }
-    warnings = [phrase("warning.skipped", file=printable(p.name)) for p in found.unreadable]
-    if not found.worked:
+    verdicts, work, files = dict(main.exercises), _code(best, key), {}
+    for result, submission in marked[1:]:
+        code = _code(submission, key)
+        for name, verdict in result.exercises.items():
+            if (verdict.score, bool(code[name])) > (verdicts[name].score, bool(work[name])):
+                verdicts[name], work[name] = verdict, code[name]
+                files[name] = _name(submission.path, folder)
+
+    warnings = [*main.warnings]
+    warnings += [phrase("warning.skipped", file=printable(p.name)) for p in found.unreadable]
+    for file in dict.fromkeys(files.values()):
+        names = ", ".join(name for name in files if files[name] == file)
+        warnings.append(phrase("warning.two-files", names=names, file=file))
+    for name in key.exercises:
+        if not work[name] and (other := _misnamed(name, submissions, key)):
+            work[name] = other[0]
+            warnings.append(phrase("warning.other-name", name=name, found=other[1]))
+    if not any(work.values()):
         warnings.append(Phrase("warning.untouched"))
+    result = replace(main, exercises=verdicts, file=_name(best.path, folder), warnings=warnings)
     if len(found.worked) > MOST_FILES_MARKED and not result.passed:
         warnings.append(phrase("warning.many-files", limit=MOST_FILES_MARKED))
-    if any("\ufffd" in answer for answer in answers.values()):
-        warnings.append(Phrase("warning.encoding"))
-    file = printable(best.path.relative_to(folder).as_posix())
-    return Attempt(replace(result, file=file, warnings=warnings), _code(best, key) | answers)
+    return Attempt(result, work, files), submissions
 
 
 def _code(submission: Submission, key: Key) -> dict[str, str]:
@@ -82,3 +127,74 @@ def _code(submission: Submission, key: Key) -> dict[str, str]:
         shown.update(helpers)
         texts[name] = "\n\n\n".join(block.text.rstrip() for block in [*helpers, *own])
     return texts
+
+
+def _misnamed(name: str, submissions: Sequence[Submission], key: Key) -> re.Match[str] | None:
+    """The function whose name is nearly this exercise's, such as compute_cost for computeCost."""
+    functions = {
+        function[1].replace("_", "").lower(): function
+        for submission in reversed(submissions[:MOST_FILES_MARKED])
+        for cell in submission.prose
+        for function in FUNCTION.finditer(cell.text)
+        if function[1] not in key.exercises
+    }
+    near = get_close_matches(name.replace("_", "").lower(), functions, n=1, cutoff=0.8)
+    return functions[near[0]] if near else None
+
+
+def _with_writing(
+    attempt: Attempt,
+    folder: Path,
+    found: Survey,
+    submissions: Sequence[Submission],
+    key: Key,
+    lesson: Collection[str],
+) -> Attempt:
+    """Code in the script and answers in the notebook, or in a note, are one piece of work."""
+    numbers = {question: number for number, question in enumerate(key.questions, 1)}
+    files = [*((s.path, s.prose) for s in submissions), *_notes(found.others)]
+    files.sort(key=lambda file: _draftiness(file[0], folder))
+    writings = {_name(path, folder): read_writing(prose, numbers, lesson) for path, prose in files}
+    unread = [*found.unreadable, *(p for p in found.others if p.suffix.lower() in DOCUMENTS)]
+
+    answers, other_text = {}, {}
+    for question in key.questions:
+        given = (w.answers[question] for w in writings.values() if question in w.answers)
+        answer = answers[question] = next(given, "")
+        parts = [*_other_text(question, answer, writings)]
+        parts += [f"[{_name(path, folder)}]" for path in unread if not answer]
+        if parts:
+            other_text[question] = "\n\n".join(parts)[:LONGEST_ANSWER]
+    warnings = [*attempt.result.warnings]
+    if any("\ufffd" in answer for answer in answers.values()):
+        warnings.append(Phrase("warning.encoding"))
+    comments = dict.fromkeys(line[:300] for w in writings.values() for line in w.comments)
+    return replace(
+        attempt,
+        result=replace(attempt.result, warnings=warnings),
+        work={**attempt.work, **answers},
+        other_text=other_text,
+        comments=[*comments][:MOST_COMMENTS],
+    )
+
+
+def _notes(paths: Sequence[Path]) -> Iterator[tuple[Path, Sequence[Prose]]]:
+    """The prose of files that have none of the homework's functions."""
+    readable = [p for p in paths if p.suffix.lower() in NOTES + WORK_SUFFIXES]
+    for path in [p for p in readable if p.name not in ("README.md", "DATA.md")][:MOST_FILES_MARKED]:
+        with suppress(Unreadable, OSError):
+            if path.suffix.lower() in WORK_SUFFIXES:
+                yield path, read(path).prose
+            else:
+                with path.open(encoding="utf-8-sig", errors="replace") as file:
+                    yield path, [Prose(file.read(5 * LONGEST_ANSWER))]
+
+
+def _other_text(question: str, answer: str, writings: Mapping[str, Writing]) -> Iterator[str]:
+    """Under each file's name: a different answer to the question, and prose that has no label."""
+    seen = {answer, ""}
+    for file, writing in writings.items():
+        texts = [t for t in (writing.answers.get(question, ""), writing.elsewhere) if t not in seen]
+        seen.update(texts)
+        if texts:
+            yield "\n".join([f"[{file}]", *texts])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from html import escape
 
 from autograder.authoring.cells import check_id
-from autograder.instructor.record import Record
+from autograder.instructor.record import ALSO_WRITTEN, NOT_FOUND, Record
 from autograder.key import Key
 from autograder.selfcheck import terminal
 from autograder.values import Json
@@ -20,9 +20,13 @@ def autograded_notebook(released: Json, record: Record, key: Key, wording: Wordi
             changes[name] = {"source": code}
         changes[check_id(name)] = {"outputs": _outputs(record, name, wording)}
     for number, question in enumerate(key.questions, 1):
+        parts = [wording("lesson.answer", number=number)]
         if answer := record.work.get(question):
-            label = wording("lesson.answer", number=number)
-            changes[question] = {"source": f"{label}\n\n{_as_html(answer)}"}
+            parts.append(_as_html(answer))
+        if other := record.other_text.get(question):
+            parts += [ALSO_WRITTEN if answer else NOT_FOUND, _as_html(other)]
+        if answer or other:
+            changes[question] = {"source": "\n\n".join(parts)}
     cells = [cell | changes.get(cell["id"], {}) for cell in released["cells"]]
     metadata = released["metadata"] | {"linreg": {"file": result.file, "key": result.key}}
     return json.dumps(released | {"cells": cells, "metadata": metadata}).encode()

@@ -79,7 +79,7 @@ def save_marks(
         )
 
         for name, grade_id in grade_ids(key).items():
-            work = record.work.get(name, "")
+            work = record.to_read(name)
             comment_row = {"notebook_id": page["id"], "cell_id": answer_cells[name]}
             remark = wording.say(problem) if problem else None if work else NO_RESPONSE
             comment = rows.put(Comment, comment_row, auto_comment=remark)
@@ -104,7 +104,7 @@ def _has_changed(name: str, record: Record, previous: Record | None) -> bool:
     """Whether what a marker saw is no longer what the student has handed in."""
     if not previous:
         return True
-    before, now = previous.work.get(name, ""), record.work.get(name, "")
+    before, now = previous.to_read(name), record.to_read(name)
     same_files = previous.fingerprint == record.fingerprint
     if record.result.problem:  # the answers are not known, so any other file may hold other ones
         return not same_files
@@ -117,7 +117,7 @@ def _automatic_score(record: Record, key: Key, name: str) -> float | None:
     """None where a person has to decide."""
     if name in key.questions:
         return (
-            None if key.questions[name] and (record.work.get(name) or record.result.problem) else 0
+            None if key.questions[name] and (record.to_read(name) or record.result.problem) else 0
         )
     return None if record.result.problem else record.result.exercises[name].score
 

@@ -32,6 +32,7 @@ from autograder.instructor.freshness import (
     receipts_digest,
 )
 from autograder.instructor.gradebook import save_marks, students_in
+from autograder.instructor.material import handout_lines
 from autograder.instructor.record import FORMAT, Record, load_record, save_record
 from autograder.key import Key
 from autograder.sandbox.process import Sandbox
@@ -58,6 +59,7 @@ def grade_class(
     """The caller holds the course's lock, and has made the assignment ready."""
     key, homework = course.private_key(name), course.homework(name)
     wording, released = homework.wording(), json.loads(course.released_notebook(name))
+    lesson = handout_lines(course, name)
     sandboxes: SimpleQueue[Sandbox] = SimpleQueue()
 
     def grade(student: str) -> tuple[Record, Record | None]:
@@ -69,17 +71,25 @@ def grade_class(
         if previous and may_stand and not previous.failed and is_current(previous, submitted, key):
             return previous, previous
         # Taken first, so that a file that changes while it is marked is graded again.
-        files, receipts = folder_digest(submitted), receipts_digest(submitted)
+        fingerprint, receipts = folder_digest(submitted), receipts_digest(submitted)
         sandbox = sandboxes.get()
         try:
-            attempt = mark_folder(submitted, key, sandbox, homework.folder)
+            attempt = mark_folder(submitted, key, sandbox, homework.folder, lesson)
         finally:
             sandboxes.put(sandbox)
         timestamp, warnings = _copy_receipts(submitted, autograded)
         warnings += attempt.result.warnings
         result = replace(attempt.result, student=student, warnings=warnings)
         record = Record(
-            result, attempt.work, files, timestamp, engine=engine_digest(), receipts=receipts
+            result,
+            attempt.work,
+            fingerprint=fingerprint,
+            timestamp=timestamp,
+            files=attempt.files,
+            other_text=attempt.other_text,
+            comments=attempt.comments,
+            engine=engine_digest(),
+            receipts=receipts,
         )
         if previous:  # until the new one is saved, the old record must not pass for current
             previous = replace(

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.authoring.disk import write_whole
@@ -13,6 +13,9 @@ from autograder.wording import refuse_newer_format
 
 FORMAT = 2
 FILE_NAME = "result.json"
+# What a marker reads above a question's `other_text`.
+NOT_FOUND = "No answer was found under the question. It may be in this text or these files:"
+ALSO_WRITTEN = "The student also wrote:"
 
 
 @dataclass(frozen=True)
@@ -23,9 +26,17 @@ class Record:
     timestamp: str | None  # ISO, in UTC
     changed: Sequence[str] = ()  # answers that have changed since someone marked or commented
     penalties: Sequence[float] = ()  # that a late policy has given; any other was entered by hand
+    files: Mapping[str, str] = field(default_factory=dict)  # exercises marked from another file
+    # By question: a different answer from another file, and prose that has no label.
+    other_text: Mapping[str, str] = field(default_factory=dict)
+    comments: Sequence[str] = ()  # the student's own, from their code
     engine: str = ""  # a digest of the code that marked it
     receipts: str = ""  # a digest of the files that the exchange adds
     format: int = FORMAT
+
+    def to_read(self, name: str) -> str:
+        """What a marker judges: the work itself, or else any text that may hold the answer."""
+        return self.work.get(name) or self.other_text.get(name, "")
 
     @property
     def failed(self) -> bool:
