@@ -109,7 +109,7 @@ def _describe(error: Exception, answers: Mapping[CodeType, str]) -> str:
     return ": ".join([*inside[-1:], type(error).__name__, str(error)])
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class _Diverted:
     """A stream that holds back whatever is written while one of `answers` is running."""
 

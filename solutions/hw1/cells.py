@@ -33,22 +33,23 @@ hw1_pictures = pictures
 # %% numpy-indexing
 fruit_counts = np.array([[1, 0], [2, 5], [3, 4]])
 print(fruit_counts)
-print(f"{fruit_counts.shape = }")
-print(f"{fruit_counts[2, 1] = :d}")
-print(f"{fruit_counts[0] = }")
-print(f"{fruit_counts[:, 1] = }")
+print("fruit_counts.shape =", fruit_counts.shape)
+print("fruit_counts[2, 1] =", fruit_counts[2, 1])
+print("fruit_counts[0] =", fruit_counts[0])
+print("fruit_counts[:, 1] =", fruit_counts[:, 1])
 
 # %% numpy-arithmetic
 fruit_prices = np.array([10, 100])
-print(f"{fruit_prices - 1 = }")
-print(f"{fruit_prices ** 2 = }")
-print(f"fruit_counts * fruit_prices =\n{fruit_counts * fruit_prices}")
-print(f"{fruit_counts @ fruit_prices = }")
+print("fruit_prices - 1 =", fruit_prices - 1)
+print("fruit_prices ** 2 =", fruit_prices ** 2)
+print("fruit_counts * fruit_prices =")
+print(fruit_counts * fruit_prices)
+print("fruit_counts @ fruit_prices =", fruit_counts @ fruit_prices)
 
 # %% numpy-sums
-print(f"{np.sum(fruit_counts) = :d}")
-print(f"{np.sum(fruit_counts, axis=0) = }")
-print(f"{np.sum(fruit_counts, axis=1) = }")
+print("np.sum(fruit_counts) =", np.sum(fruit_counts))
+print("np.sum(fruit_counts, axis=0) =", np.sum(fruit_counts, axis=0))
+print("np.sum(fruit_counts, axis=1) =", np.sum(fruit_counts, axis=1))
 
 # %% sales
 hw1_pictures.sales(_area, _price)
