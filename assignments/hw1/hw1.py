@@ -54,10 +54,10 @@ from autograder.notebook import check
 # %%
 fruit_counts = np.array([[1, 0], [2, 5], [3, 4]])
 print(fruit_counts)
-print(f"{fruit_counts.shape = }")
-print(f"{fruit_counts[2, 1] = :d}")
-print(f"{fruit_counts[0] = }")
-print(f"{fruit_counts[:, 1] = }")
+print("fruit_counts.shape =", fruit_counts.shape)
+print("fruit_counts[2, 1] =", fruit_counts[2, 1])
+print("fruit_counts[0] =", fruit_counts[0])
+print("fruit_counts[:, 1] =", fruit_counts[:, 1])
 
 
 # %% [markdown]
@@ -69,10 +69,11 @@ print(f"{fruit_counts[:, 1] = }")
 
 # %%
 fruit_prices = np.array([10, 100])
-print(f"{fruit_prices - 1 = }")
-print(f"{fruit_prices ** 2 = }")
-print(f"fruit_counts * fruit_prices =\n{fruit_counts * fruit_prices}")
-print(f"{fruit_counts @ fruit_prices = }")
+print("fruit_prices - 1 =", fruit_prices - 1)
+print("fruit_prices ** 2 =", fruit_prices ** 2)
+print("fruit_counts * fruit_prices =")
+print(fruit_counts * fruit_prices)
+print("fruit_counts @ fruit_prices =", fruit_counts @ fruit_prices)
 
 
 # %% [markdown]
@@ -82,9 +83,9 @@ print(f"{fruit_counts @ fruit_prices = }")
 
 
 # %%
-print(f"{np.sum(fruit_counts) = :d}")
-print(f"{np.sum(fruit_counts, axis=0) = }")
-print(f"{np.sum(fruit_counts, axis=1) = }")
+print("np.sum(fruit_counts) =", np.sum(fruit_counts))
+print("np.sum(fruit_counts, axis=0) =", np.sum(fruit_counts, axis=0))
+print("np.sum(fruit_counts, axis=1) =", np.sum(fruit_counts, axis=1))
 
 
 # %% [markdown]
@@ -487,6 +488,7 @@ with when_ready():
 # ## 7. Feature scaling
 #
 # Now for the houses. Here are 30 steps from (0, 0), with three learning rates.
+# Python writes 9 × 10⁻⁷ as `9e-07`, and a billion as `1e+09`.
 
 
 # %%

@@ -282,7 +282,7 @@ def _parameter_space(axes: Axes, window: Window) -> None:
 def _contour_map(
     axes: Axes, cost: Function, examples: Examples, window: Window
 ) -> tuple[Array, Array, Array]:
-    intercepts, slopes = np.meshgrid(*(np.linspace(low, high, 90) for low, high in window))
+    intercepts, slopes = np.meshgrid(*(np.linspace(low, high, 60) for low, high in window))
     thetas = zip(intercepts.flat, slopes.flat, strict=True)
     costs = np.reshape([_cost_at(cost, examples, theta) for theta in thetas], slopes.shape)
     # These heights space the rings about evenly, whatever the size of the costs.
