@@ -108,6 +108,12 @@ def test_both_languages_have_the_same_formulas_and_cells_in_the_same_order():
     assert parts.findall(lesson("zh")) == parts.findall(lesson("en"))
 
 
+@pytest.mark.parametrize("word", ["成绩", "全卫", "色条"])
+def test_no_chinese_lesson_has_a_word_that_reads_as_a_grade_or_is_obscure(word):
+    texts = [path.read_text(encoding="utf-8") for path in ROOT.glob("solutions/*/lesson.zh.*")]
+    assert texts and not any(word in text for text in texts)
+
+
 def test_the_houses_are_the_published_ones():
     sums = [HOUSES[column].sum() for column in HOUSES.dtype.names]
     assert sums == [4394093, 8363, 4590, 5776074, 29733411, 529732456]

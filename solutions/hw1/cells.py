@@ -25,7 +25,6 @@ houses = np.genfromtxt("ames.csv", delimiter=",", names=True)
 houses.setflags(write=False)
 area, price = houses["area"], houses["price"]
 
-# The names above are yours to use or reuse. The lesson's cells keep to the names below.
 _area, _price = houses["area"], houses["price"]
 _flat, _say = flat, say
 hw1_pictures = pictures
@@ -41,7 +40,7 @@ print("fruit_counts[:, 1] =", fruit_counts[:, 1])
 # %% numpy-arithmetic
 fruit_prices = np.array([10, 100])
 print("fruit_prices - 1 =", fruit_prices - 1)
-print("fruit_prices ** 2 =", fruit_prices ** 2)
+print("fruit_prices**2 =", fruit_prices**2)
 print("fruit_counts * fruit_prices =")
 print(fruit_counts * fruit_prices)
 print("fruit_counts @ fruit_prices =", fruit_counts @ fruit_prices)

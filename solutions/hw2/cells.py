@@ -29,7 +29,6 @@ train = pictures.Houses(sales[~held_out])
 test = pictures.Houses(sales[held_out])
 sample = pictures.Houses(sales[~held_out][::10])
 
-# The names above are yours to use or reuse. The lesson's cells keep to the names below.
 _sales, _held_out, _train, _test, _sample = deepcopy((sales, held_out, train, test, sample))
 _flat, _say = flat, say
 hw2_pictures = pictures
