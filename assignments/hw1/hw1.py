@@ -17,6 +17,10 @@
 #
 # In `hw1.py`, run the cells in VS Code or Spyder, or run `python hw1.py` and close each picture
 # to go on.
+#
+# Run the next cell first; you need not read it. Add cells of your own wherever you like. The
+# lesson's variables begin with `_`, so that yours cannot disturb them. Just do not name a variable
+# `np`, `check`, or after one of the exercises.
 
 
 # %%
@@ -35,7 +39,6 @@ houses = np.genfromtxt("ames.csv", delimiter=",", names=True)
 houses.setflags(write=False)
 area, price = houses["area"], houses["price"]
 
-# The names above are yours to use or reuse. The lesson's cells keep to the names below.
 _area, _price = houses["area"], houses["price"]
 _flat, _say = flat, say
 hw1_pictures = pictures
@@ -62,7 +65,8 @@ print("fruit_counts[:, 1] =", fruit_counts[:, 1])
 
 # %% [markdown]
 # Arithmetic works entry by entry, with no loop, and `**` is a power. Between a table and a flat
-# array, it is repeated on every row. `@` is different: it multiplies matching entries *and adds
+# array (a plain list of numbers), it is repeated on every row.
+# `@` is different: it multiplies matching entries *and adds
 # them up*, which is called a **dot product**. If an apple costs 10 and a melon 100, the second
 # shopper's bill is 2 × 10 + 5 × 100 = 520.
 
@@ -70,7 +74,7 @@ print("fruit_counts[:, 1] =", fruit_counts[:, 1])
 # %%
 fruit_prices = np.array([10, 100])
 print("fruit_prices - 1 =", fruit_prices - 1)
-print("fruit_prices ** 2 =", fruit_prices ** 2)
+print("fruit_prices**2 =", fruit_prices**2)
 print("fruit_counts * fruit_prices =")
 print(fruit_counts * fruit_prices)
 print("fruit_counts @ fruit_prices =", fruit_counts @ fruit_prices)

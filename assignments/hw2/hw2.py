@@ -18,6 +18,10 @@
 #    everything. Hand in the file that you worked in: `hw2.ipynb` or `hw2.py`.
 #
 # If you run `python hw2.py`, close each picture to go on.
+#
+# Run the next cell first; you need not read it. Add cells of your own wherever you like. The
+# lesson's variables begin with `_`, so that yours cannot disturb them. Just do not name a variable
+# `np`, `check`, or after one of the exercises.
 
 
 # %%
@@ -39,7 +43,6 @@ train = pictures.Houses(sales[~held_out])
 test = pictures.Houses(sales[held_out])
 sample = pictures.Houses(sales[~held_out][::10])
 
-# The names above are yours to use or reuse. The lesson's cells keep to the names below.
 _sales, _held_out, _train, _test, _sample = deepcopy((sales, held_out, train, test, sample))
 _flat, _say = flat, say
 hw2_pictures = pictures
