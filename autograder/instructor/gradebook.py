@@ -100,6 +100,28 @@ def save_marks(
     return saved
 
 
+def save_manual_marks(
+    gradebook: Gradebook, key: Key, marks: Mapping[tuple[str, str], tuple[float | None, str]]
+) -> None:
+    """Store a (mark, comment) for each (student, item), as formgrader would. None is no mark."""
+    notebook = gradebook.find_notebook(key.assignment, key.assignment)
+    grade_cells = {cell.name: cell.id for cell in notebook.grade_cells}
+    answer_cells = {cell.name: cell.id for cell in notebook.solution_cells}
+    rows, ids = _Rows(gradebook, notebook, [*{student for student, _ in marks}]), grade_ids(key)
+    for (student, name), (score, comment) in marks.items():
+        identity = {"student_id": student, "assignment_id": notebook.assignment_id}
+        submission = rows.old(SubmittedAssignment, identity)["id"]
+        page = rows.old(
+            SubmittedNotebook, {"assignment_id": submission, "notebook_id": notebook.id}
+        )
+        comment_row = {"notebook_id": page["id"], "cell_id": answer_cells[name]}
+        rows.put(Comment, comment_row, manual_comment=comment or None)
+        if score is not None:
+            grade_row = {"notebook_id": page["id"], "cell_id": grade_cells[ids[name]]}
+            rows.put(Grade, grade_row, manual_score=score, needs_manual_grade=False)
+    rows.commit()
+
+
 def _has_changed(name: str, record: Record, previous: Record | None) -> bool:
     """Whether what a marker saw is no longer what the student has handed in."""
     if not previous:

@@ -2,17 +2,22 @@
 
 import csv
 import io
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from nbgrader.api import Grade, Gradebook, SubmittedAssignment, SubmittedNotebook
+from nbgrader.api import Gradebook
+from nbgrader.coursedir import CourseDirectory
 from nbgrader.plugins import CsvExportPlugin
-from sqlalchemy import case, func, select
 
 from autograder.authoring.disk import write_whole
+from autograder.authoring.homework_source import assignment_names
+from autograder.instructor.course import Course
+from autograder.instructor.notices import untimed_notice
+from autograder.instructor.record import refuse_newer_records
 from autograder.instructor.spreadsheet import as_text
+from autograder.instructor.standing import standings
+from autograder.wording import Refusal
 
 COLUMNS = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
@@ -24,17 +29,14 @@ COLUMNS = (
 class Scores:
     """As they are, the zeros that nbgrader gives a student who handed in nothing."""
 
-    timestamp: object = None
     raw: float | None = 0.0
-    penalty: float = 0.0
-
-    @property
-    def final(self) -> float | None:
-        return None if self.raw is None else max(0.0, self.raw - self.penalty)
+    penalty: float | None = 0.0
+    total: float | None = 0.0
+    why_blank: str = ""
 
 
 class CsvExport(CsvExportPlugin):  # type: ignore[misc]
-    """Quotes its cells, makes no formulas, and leaves blank what could not be graded."""
+    """Quotes its cells, makes no formulas, and leaves blank a mark that is not final."""
 
     def export(self, gradebook: Gradebook) -> None:
         path = Path(self.to or "grades.csv")
@@ -47,54 +49,64 @@ class CsvExport(CsvExportPlugin):  # type: ignore[misc]
         for assignment in gradebook.assignments:
             if names and assignment.name not in names:
                 continue
-            submitted = _scores(gradebook, assignment)
+            scores = self._scores(assignment)
+            gradebook.db.expire(assignment)  # a build may just have changed its points
+            most, times = (
+                assignment.max_score,
+                {s.student_id: s.timestamp for s in assignment.submissions},
+            )
+            for id, own in scores.items():
+                if own.why_blank and (not ids or id in ids):
+                    self.log.warning(
+                        "%s has no score for %s: %s", id, assignment.name, own.why_blank
+                    )
             for student in students:
-                scores = submitted.get(student.id, Scores())
-                if scores.raw is None:
-                    self.log.warning("%s has no score for %s yet", student.id, assignment.name)
-                row = [assignment.name, assignment.duedate, scores.timestamp, student.id]
+                own = scores.get(student.id, Scores())
+                row = [assignment.name, assignment.duedate, times.get(student.id), student.id]
                 row += [student.last_name, student.first_name, student.email]
-                row += [scores.raw, scores.penalty, scores.final, assignment.max_score]
-                writer.writerow(_cell(value) for value in row)
+                writer.writerow(map(_cell, [*row, own.raw, own.penalty, own.total, most]))
         content = text.getvalue().encode(errors="replace")
         if path.exists() and (path.is_symlink() or not path.is_file()):  # such as /dev/stdout
             path.write_bytes(content)
         else:
             write_whole(path, content)
 
+    def _scores(self, assignment: Any) -> dict[str, Scores]:
+        """Of those who have handed in."""
+        coursedir, name = CourseDirectory(config=self.config), assignment.name
+        course = Course(Path(coursedir.root), self.config, coursedir)
+        if name not in assignment_names(course.root):
+            return {each.student_id: _stock_scores(each) for each in assignment.submissions}
+        handed_in = [*course.students("submitted", name)]
+        handed_in += [submission.student_id for submission in assignment.submissions]
+        ungraded = Scores(None, None, None, f"not graded yet: run `linreg grade {name}`")
+        if not (scores := dict.fromkeys(handed_in, ungraded)):
+            return {}
+        try:
+            with course.locked():
+                refuse_newer_records(course, name)
+                course.make_ready(name)
+                class_list = standings(course, course.private_key(name))
+        except Refusal as refusal:
+            raise SystemExit(str(refusal)) from None
+        wording = course.homework(name).wording("en")
+        for standing in class_list:
+            scores[standing.student] = (
+                Scores(None, None, None, standing.why_no_total(wording))
+                if standing.total is None
+                else Scores(float(standing.earned), float(standing.penalty), float(standing.total))
+            )
+        for notice in untimed_notice(class_list):
+            self.log.warning("%s: %s", name, notice)
+        return scores
+
+
+def _stock_scores(submission: Any) -> Scores:
+    """For an assignment of the instructor's own, as nbgrader has it."""
+    raw, penalty = submission.score, submission.late_submission_penalty
+    return Scores(raw, penalty, max(0.0, raw - penalty))
+
 
 def _cell(value: object) -> object:
     # Before Python 3.13, csv quotes only the line break that ends its own rows.
     return as_text(value.replace("\r", " ")) if isinstance(value, str) else value
-
-
-def _scores(gradebook: Gradebook, assignment: Any) -> dict[str, Scores]:
-    """By student. Asked one at a time, as nbgrader does, SQLite scans every grade each time."""
-    answers = {(n.id, cell.name) for n in assignment.notebooks for cell in n.solution_cells}
-    tests = [
-        cell.id
-        for notebook in assignment.notebooks
-        for cell in notebook.grade_cells
-        if cell.cell_type == "code" and (notebook.id, cell.name) not in answers
-    ]
-    # Only a person marks an answer's cell. A test's cell has no score when nothing could be run.
-    unscored = func.coalesce(Grade.manual_score, Grade.auto_score).is_(None)
-    never_run = func.sum(case((unscored & Grade.cell_id.in_(tests), 1), else_=0))
-    by_page = select(Grade.notebook_id, func.sum(Grade.score), never_run).group_by(
-        Grade.notebook_id
-    )
-    sums = {id: None if missing else raw for id, raw, missing in gradebook.db.execute(by_page)}
-
-    page, submission = SubmittedNotebook, SubmittedAssignment
-    query = select(submission.student_id, submission.timestamp, page.id)
-    query = query.add_columns(page.late_submission_penalty.label("penalty"))
-    query = query.outerjoin_from(submission, page, page.assignment_id == submission.id)
-    pages = defaultdict(list)
-    for row in gradebook.db.execute(query.where(submission.assignment_id == assignment.id)):
-        pages[row.student_id].append(row)
-    found = {}
-    for student, rows in pages.items():
-        raws: list[Any] = [sums.get(row.id, 0.0) for row in rows]
-        penalty = sum(row.penalty or 0.0 for row in rows)
-        found[student] = Scores(rows[0].timestamp, None if None in raws else sum(raws), penalty)
-    return found

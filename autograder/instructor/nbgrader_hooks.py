@@ -18,8 +18,9 @@ from nbgrader.converters import NbGraderException
 from autograder.authoring.homework_source import assignment_names
 from autograder.instructor.course import Course
 from autograder.instructor.grading import grade_class
+from autograder.instructor.notices import moved_marks, untimed_notice
 from autograder.instructor.pages import write_feedback
-from autograder.instructor.record import refuse_newer_records
+from autograder.instructor.record import Record, refuse_newer_records
 from autograder.instructor.standing import standings
 from autograder.wording import Refusal
 
@@ -44,13 +45,7 @@ class AutogradeExporter(NotebookExporter):
             if not parent.create_student:
                 with course.gradebook() as gradebook:
                     strangers = sorted(set(students) - {s.id for s in gradebook.students})
-            run = grade_class(course, name, sorted({*students} - {*strangers}), force=parent.force)
-            wording = course.homework(name).wording("en")
-            for standing in standings(course, run.key, run.records):
-                for reason in standing.attention(wording) if standing.student in students else []:
-                    parent.log.warning("%s: %s", standing.student, reason)
-            unchanged = len(run.records) - len(run.regraded)
-            parent.log.info("%s: %d graded, %d unchanged", name, len(run.regraded), unchanged)
+            _grade(parent, course, name, sorted({*students} - {*strangers}), parent.force)
             if strangers:
                 _fail(parent, f"Not in the gradebook, so not graded: {', '.join(strangers)}")
 
@@ -59,9 +54,28 @@ class FeedbackExporter(HTMLExporter):
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
         for course, name, students in _take_over(parent, "autograded"):
-            key, wanted = course.private_key(name), set(students)
-            write_feedback(course, key, (s for s in standings(course, key) if s.student in wanted))
+            # So that no page shows a score from before a resubmission or a change of points.
+            handed_in = sorted({*students} & {*course.students("submitted", name)})
+            records = _grade(parent, course, name, handed_in)
+            key = course.private_key(name)
+            write_feedback(course, key, standings(course, key, records, only={*students}))
             parent.log.info("%s: feedback written for %d students", name, len(students))
+
+
+def _grade(
+    converter: Any, course: Course, name: str, students: list[str], force: bool = False
+) -> dict[str, Record]:
+    run, wording = (
+        grade_class(course, name, students, force=force),
+        course.homework(name).wording("en"),
+    )
+    class_list = standings(course, run.key, run.records, only=run.records)
+    told = [f"{s.student}: {reason}" for s in class_list for reason in s.attention(wording)]
+    for line in [*told, *untimed_notice(class_list), *moved_marks(run.regraded, class_list)]:
+        converter.log.warning("%s", line)
+    unchanged = len(run.records) - len(run.regraded)
+    converter.log.info("%s: %d graded, %d unchanged", name, len(run.regraded), unchanged)
+    return run.records
 
 
 def _take_over(converter: Any, step: str) -> Iterator[tuple[Course, str, list[str]]]:

@@ -1,12 +1,13 @@
 """Where each student stands: the grader's record, the markers' work and any late penalty."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, Literal
 
 from nbgrader.api import BaseCell, Comment, Grade, Student, SubmittedAssignment, SubmittedNotebook
+from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import select, update
 
@@ -27,9 +28,19 @@ class Mark:
 
     score: float | None  # with any manual mark and extra credit; None while nobody has given one
     max_score: float
-    by_hand: bool
+    manual: float | None
     doubt: str  # why a manual mark cannot count until someone has looked again, or ""
     comment: str
+
+    @property
+    def by_hand(self) -> bool:
+        return self.manual is not None
+
+    @property
+    def outcome(self) -> Literal["full", "part", "none", "waiting"]:
+        if self.score is None or self.doubt:
+            return "waiting"
+        return "full" if self.score >= self.max_score else "part" if self.score > 0 else "none"
 
 
 @dataclass(frozen=True)
@@ -41,6 +52,7 @@ class Standing:
     seconds_late: float
     penalty: float
     outdated: bool = False  # the work, the key or the engine has changed since it was graded
+    untimed: bool = False  # a late policy is set, and there is no time to judge it by
 
     @property
     def earned(self) -> float:
@@ -50,7 +62,28 @@ class Standing:
     @property
     def waiting(self) -> list[str]:
         """The answers that need a marker."""
-        return [name for name, mark in self.marks.items() if mark.score is None or mark.doubt]
+        return [name for name, mark in self.marks.items() if mark.outcome == "waiting"]
+
+    @property
+    def flagged(self) -> dict[str, str]:
+        """The exercises whose automatic mark counts, but which a person should see, and why."""
+        found = {}
+        for name, verdict in self.record.result.exercises.items():
+            mark = self.marks.get(name)
+            if verdict.status == "passed" or not mark or mark.by_hand or not mark.max_score:
+                continue
+            ids = [finding.id for finding in verdict.mistakes]
+            if doubtful := [id for id in ids if id in WORTH_A_LOOK]:
+                found[name] = ", ".join(doubtful)
+            elif self.record.work.get(name) and not verdict.score:
+                found[name] = "started, but earned 0" + f" ({', '.join(ids)})" * bool(ids)
+        return found
+
+    @property
+    def has_fault(self) -> bool:
+        """Whether more than ordinary marking stands between this student and a total."""
+        doubts = any(mark.doubt for mark in self.marks.values())
+        return doubts or bool(self.record.result.problem and self.waiting)
 
     @property
     def total(self) -> float | None:
@@ -77,25 +110,31 @@ class Standing:
         result = self.record.result
         reasons = [wording.say(result.problem)] if result.problem and self.waiting else []
         reasons += map(wording.say, result.warnings)
-        for name, mark in self.marks.items():
-            if mark.doubt:
-                reasons.append(f"{name} {mark.doubt}.")
-            elif name in result.exercises and not mark.by_hand:
-                ids = [finding.id for finding in result.exercises[name].mistakes]
-                reasons += [f"{name}: {id}" for id in ids if id in WORTH_A_LOOK]
-        return reasons
+        reasons += ["The next run tries again."] * self.record.failed
+        reasons += [f"{name} {mark.doubt}." for name, mark in self.marks.items() if mark.doubt]
+        reasons += [
+            f"{name}: no answer was found under the question, but there is other text to read."
+            for name in self.waiting
+            if name in self.record.other_text and not self.record.work.get(name)
+        ]
+        return reasons + [f"{name}: {why}" for name, why in self.flagged.items()]
 
 
 def standings(
-    course: Course, key: Key, records: Mapping[str, Record] | None = None
+    course: Course,
+    key: Key,
+    records: Mapping[str, Record] | None = None,
+    only: Collection[str] | None = None,
 ) -> list[Standing]:
-    """Of every graded student, in order, with late penalties brought up to date in the gradebook.
+    """Of every graded student or `only` some, in order. Late penalties are brought up to date.
 
     `records` are those that the caller has just graded or found to be current.
     """
     name, found, penalties = key.assignment, [], []
     late_policy = AssignLatePenalties(config=course.config)
     late_policy.init_plugin()
+    policy = late_policy.plugin_inst
+    has_policy = type(policy) is not LateSubmissionPlugin or policy.penalty_method != "none"
     with course.gradebook() as gradebook:
         notebook = gradebook.find_notebook(name, name)
         due = notebook.assignment.duedate
@@ -103,6 +142,8 @@ def standings(
         comments = _by_page(gradebook, notebook, Comment)
         for row in gradebook.db.execute(_submissions(notebook)).all():
             student = row.student_id
+            if only is not None and student not in only:
+                continue
             folder = course.folder("autograded", student, name)
             if not (record := (records or {}).get(student) or load_record(folder)):
                 continue
@@ -119,12 +160,13 @@ def standings(
             # Set anew each time, so that it follows an extension, a manual mark or a new policy.
             penalty = row.late_submission_penalty
             if penalty is None or penalty in record.penalties:
-                penalty = _penalty(late_policy.plugin_inst, standing)
+                penalty = _penalty(policy, standing)
             if penalty != row.late_submission_penalty:
                 penalties.append({"id": row.id, "late_submission_penalty": penalty})
                 if penalty and penalty not in record.penalties:
                     save_record(replace(record, penalties=[*record.penalties, penalty]), folder)
-            found.append(replace(standing, penalty=penalty or 0))
+            untimed = has_policy and not row.timestamp and penalty is None
+            found.append(replace(standing, penalty=penalty or 0, untimed=untimed))
         if penalties:
             gradebook.db.execute(update(SubmittedNotebook), penalties)
             gradebook.db.commit()
@@ -176,4 +218,4 @@ def _mark(key: Key, record: Record, name: str, grade: Any, comment: Any) -> Mark
     elif by_hand and score > most:
         doubt = f"was given {score:g} by hand, and now has only {most:g} points"
     total = None if score is None else score + (grade.extra_credit or 0)
-    return Mark(total, most, by_hand, doubt, comment.manual_comment or "")
+    return Mark(total, most, grade.manual_score, doubt, comment.manual_comment or "")
