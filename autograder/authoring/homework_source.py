@@ -37,7 +37,7 @@ class HomeworkSource:
         entries: dict[str, str] = {}
         for code in dict.fromkeys(["en", language]):
             entries |= engine_wording(code).entries
-            for stem in "../", "", "lesson.":
+            for stem in "../", "", "lesson.", "rubric.":
                 if (path := self.folder / f"{stem}{code}.toml").exists():
                     with _naming(path):
                         entries |= read_catalogue(path)

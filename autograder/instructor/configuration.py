@@ -9,6 +9,7 @@ from traitlets.config import Config
 from autograder.authoring.build import source_files, write_source
 from autograder.authoring.handout import public_key
 from autograder.authoring.homework_source import assignment_names, course_language, load_source
+from autograder.instructor.nbgrader_folders import accept_folders_without_notebooks
 from autograder.wording import engine_wording
 
 
@@ -30,6 +31,7 @@ def configure(c: Config, root: Path) -> None:
     c.Autograde.exporter_class = "autograder.instructor.nbgrader_hooks.AutogradeExporter"
     c.GenerateFeedback.exporter_class = "autograder.instructor.nbgrader_hooks.FeedbackExporter"
     c.ExportApp.plugin_class = "autograder.instructor.nbgrader_export.CsvExport"
+    accept_folders_without_notebooks()
 
     # To create a gradebook nbgrader runs `alembic`, which an inactive environment would not find.
     scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
