@@ -13,8 +13,9 @@ from pathlib import Path
 from autograder.authoring import handout
 from autograder.authoring.cells import as_notebook, lesson_cells
 from autograder.authoring.disk import digest, write_whole
-from autograder.authoring.homework_source import HomeworkSource, course_language
+from autograder.authoring.homework_source import HomeworkSource, course_language, source_paths
 from autograder.authoring.key_generator import make_key, same_key
+from autograder.authoring.lesson_proof import prove_lesson
 from autograder.key import load_key
 from autograder.marking.marker import mark
 from autograder.sandbox.process import PACKAGE, Sandbox
@@ -36,7 +37,8 @@ class Build:
     def write(self) -> list[Path]:
         """Returns the files that were left alone, because someone has worked in them."""
         course, name = self.assignment.course, self.assignment.name
-        kept = handout.write_folder(name, self.for_students, course / "assignments" / name)
+        folder = course / "assignments" / name
+        kept = handout.write_folder(self.assignment, self.for_students, folder)
         write_source(course, name, self.for_nbgrader)
         path = private_key_path(course, name)
         path.parent.mkdir(mode=0o700, exist_ok=True)
@@ -48,32 +50,35 @@ def private_key_path(course: Path, name: str) -> Path:
     return course / "private" / f"{name}{KEY_SUFFIX}"
 
 
-def stamp(course: Path) -> str:
-    """Changes whenever anything that a build reads does."""
-    sources = [
-        p for p in course.glob("solutions/**/*") if p.suffix in (".py", ".toml", ".md", ".txt")
-    ]
-    return digest(
-        [
-            *sources,
-            *course.glob("data/*.*"),
-            *handout.engine_files(),
-            *PACKAGE.glob("authoring/*.py"),
-        ]
-    )
+def stamp(course: Path, name: str) -> str:
+    """Changes whenever anything that a homework's build reads does."""
+    builder = [*PACKAGE.glob("authoring/*.py"), *PACKAGE.glob("authoring/messages/*.toml")]
+    data = course.glob("data/*.*")
+    return digest([*source_paths(course, name), *data, *handout.engine_files(), *builder])
+
+
+def refuse_newer_files(course: Path, name: str) -> None:
+    for folder in "private", f"assignments/{name}", f"source/{name}":
+        handout.refuse_newer_files(name, course / folder)
 
 
 def build(assignment: HomeworkSource) -> Build:
     course, name = assignment.course, assignment.name
+    print(f"{name}: making the keys...", file=sys.stderr)
     public, stored = handout.public_key(assignment), private_key_path(course, name)
     earlier = [stored.read_bytes()] if stored.exists() else []
-    seed = json.loads(earlier[0])["seed"] if earlier else secrets.randbits(64)
+    try:
+        seed = json.loads(earlier[0])["seed"] if earlier else secrets.randbits(64)
+    except (ValueError, KeyError) as error:
+        advice = "Restore it, or delete it to have the class regraded on new inputs."
+        raise Refusal(f"{stored} is damaged. {advice}") from error
     private = make_key(assignment, seed, [public, *earlier])
     # Keep the stored key if it will do: a new fingerprint would regrade the whole class.
     private = next((key for key in earlier if same_key(key, private)), private)
     for_students = handout.student_files(assignment, course_language(course), public, bundle=False)
     for_nbgrader = source_files(assignment, public)
     _prove(name, for_nbgrader, [public, private])
+    prove_lesson(assignment, public)
     return Build(assignment, for_students, for_nbgrader, private)
 
 
@@ -119,6 +124,7 @@ def write_source(course: Path, name: str, files: handout.Files) -> None:
     if (folder / f"{name}.ipynb").exists():
         _keep_edits(folder / f"{name}.ipynb")
     shutil.rmtree(folder / "autograder", ignore_errors=True)
+    handout.remove_other_data(course, files, folder)
     handout.write_files(files, folder)
 
 

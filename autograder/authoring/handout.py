@@ -4,33 +4,32 @@ import hashlib
 import json
 import re
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
+from autograder.authoring import starting_code
 from autograder.authoring.cells import as_notebook, as_script, lesson_cells
 from autograder.authoring.disk import digest, write_whole
-from autograder.authoring.homework_source import HomeworkSource
+from autograder.authoring.homework_source import (
+    HomeworkSource,
+    course_language,
+    read_text,
+    source_paths,
+)
 from autograder.authoring.key_generator import generator_digest, make_key
+from autograder.authoring.lesson_inputs import lesson_digest, lesson_files
+from autograder.authoring.line_breaks import without_breaks_in_chinese
+from autograder.key import FORMAT as KEY_FORMAT
 from autograder.sandbox.process import PACKAGE
-from autograder.selfcheck.built_homework import KEY_SUFFIX, TEXT_SUFFIX
-from autograder.wording import LANGUAGES, Refusal, engine_wording
+from autograder.selfcheck.built_homework import KEY_SUFFIX, STOCK_COURSE, TEXT_SUFFIX
+from autograder.wording import LANGUAGES, Refusal, engine_wording, refuse_newer_format
 
 Files = dict[str, bytes]
 # A handout bundles the package without these. pyproject.toml checks that it imports none of them.
 INSTRUCTORS_SIDE = ("__main__.py", "cli.py", "commands", "platforms", "instructor", "authoring")
+TEXT_FORMAT = 1
 
-MAIN = '''\
-"""`python -m autograder check` checks your work."""
-
-from autograder.selfcheck.command import main
-
-raise SystemExit(main())
-'''
-CONFTEST = '''\
-"""Connects pytest to the checker."""
-
-from autograder.pytest_plugin import *  # noqa: F403
-'''
 PYTEST_INI = """\
 [pytest]
 addopts = -q --tb=no -rN -p no:cacheprovider
@@ -46,65 +45,96 @@ def engine_files() -> list[Path]:
     return sorted(path for path in paths if path.relative_to(PACKAGE).parts[0] not in left_out)
 
 
+def refuse_newer_files(name: str, folder: Path | zipfile.Path) -> None:
+    """A key or words that a later release wrote here must be neither read nor replaced."""
+    for suffix, newest in (KEY_SUFFIX, KEY_FORMAT), (TEXT_SUFFIX, TEXT_FORMAT):
+        path = folder / f"{name}{suffix}"
+        refuse_newer_format(Path(str(path)), _stored(path.read_bytes, "format"), newest)
+
+
 def public_key(assignment: HomeworkSource) -> bytes:
-    """The one in `assignments/`, unless the exercises have changed since it was built."""
-    built = assignment.course / "assignments" / assignment.name / assignment.name
-    key, text = Path(f"{built}{KEY_SUFFIX}"), Path(f"{built}{TEXT_SUFFIX}")
-    if key.exists() and text.exists() and _stored(text.read_bytes, "key") == _source(assignment):
-        return key.read_bytes()
-    return make_key(assignment, earlier=[key.read_bytes()] if key.exists() else [])
+    """One that has been built already, unless the exercises have changed since."""
+    earlier, source = [], _source(assignment)
+    for key, text in _built(assignment):
+        if _stored(key.read_bytes, "format"):
+            earlier.append(key.read_bytes())
+            if _stored(text.read_bytes, "key") == source:
+                return earlier[-1]
+    return make_key(assignment, earlier=earlier)
+
+
+def lesson_has_run(assignment: HomeworkSource) -> bool:
+    """Whether a build has the same code. A build is written only once its lesson has run."""
+    built = [_stored(text.read_bytes, "lesson") for _, text in _built(assignment)]
+    return lesson_digest(assignment) in built
+
+
+def _built(assignment: HomeworkSource) -> Iterator[tuple[Path, Path]]:
+    """The key and the words in the course's `assignments/`, and then in the kit's own."""
+    name = assignment.name
+    for folder in (course / "assignments" / name for course in (assignment.course, STOCK_COURSE)):
+        refuse_newer_files(name, folder)
+        yield folder / f"{name}{KEY_SUFFIX}", folder / f"{name}{TEXT_SUFFIX}"
 
 
 def _source(assignment: HomeworkSource) -> str:
-    shared = assignment.course.glob("solutions/*.py")
-    exercises = assignment.course.glob("solutions/*/exercises/*.py")
-    return digest([*shared, *exercises, assignment.folder / "points.toml"]) + generator_digest()
+    """A digest of all that the public key is made from."""
+    paths = source_paths(assignment.course, assignment.name)
+    code = [p for p in paths if p.suffix == ".py" and p.stem not in ("cells", "pictures")]
+    words = [p for p in paths if p.name in (f"{code}.toml" for code in LANGUAGES)]
+    settings = [assignment.points, assignment.questions, assignment.keeps, assignment.libraries]
+    files = digest([*code, *words, *assignment.course.glob("data/*.*")])
+    return files + _hash(repr(settings).encode()) + generator_digest()
 
 
 def student_files(assignment: HomeworkSource, language: str, key: bytes, *, bundle: bool) -> Files:
     """Without `bundle`, the engine is the one installed, or the clone's, two folders up."""
-    name, folder = assignment.name, assignment.folder
+    name, wording = assignment.name, assignment.wording(language)
+    needed = {f"{name}{KEY_SUFFIX}": key, **lesson_files(assignment)}
+    if bundle:
+        needed |= {p.relative_to(PACKAGE.parent).as_posix(): p.read_bytes() for p in engine_files()}
+    for_pytest = {
+        f"test_{name}.py": starting_code.tests(assignment.exercises, wording),
+        "conftest.py": starting_code.conftest(name, wording),
+        "pytest.ini": PYTEST_INI.format(name=name) + ("" if bundle else "pythonpath = ../..\n"),
+    }
+    blank = partial(lesson_cells, assignment, language, solved=False)
     work = {
-        f"{name}.ipynb": as_notebook(
-            lesson_cells(assignment, language, solved=False, script=False)
-        ),
-        f"{name}.py": as_script(lesson_cells(assignment, language, solved=False, script=True)),
+        f"{name}.ipynb": as_notebook(blank(script=False)),
+        f"{name}.py": as_script(blank(script=True)),
     }
     words = {
+        "format": TEXT_FORMAT,
         "language": language,
         "key": _source(assignment),
+        "lesson": lesson_digest(assignment),
         "untouched": {file: _hash(text.encode()) for file, text in work.items()},
+        "needs": list(needed),
+        "pytest needs": list(for_pytest),
         **{code: _words_for_students(assignment, code) for code in LANGUAGES},
     }
-    tests = [f'def test_{each}(check):\n    check("{each}")\n' for each in assignment.exercises]
-    texts = work | {
-        f"{name}{TEXT_SUFFIX}": json.dumps(words, indent=1, ensure_ascii=False) + "\n",
-        f"test_{name}.py": "\n\n".join(tests),
-        "conftest.py": CONFTEST,
-        "pytest.ini": PYTEST_INI.format(name=name) + ("" if bundle else "pythonpath = ../..\n"),
-        "README.md": assignment.wording(language)("handout.readme", name=name) + "\n",
-    }
-    files = {file: text.encode() for file, text in texts.items()}
-    files[f"{name}{KEY_SUFFIX}"] = key
-    files[f"{name}_pictures.py"] = (folder / "pictures.py").read_bytes()
-    files |= {path.name: path.read_bytes() for path in assignment.course.glob("data/*.csv")}
-    files["DATA.md"] = (assignment.course / "data/README.md").read_bytes()
+    texts = work | for_pytest
+    texts[f"{name}{TEXT_SUFFIX}"] = json.dumps(words, indent=1, ensure_ascii=False) + "\n"
+    texts["README.md"] = without_breaks_in_chinese(wording("handout.readme", name=name)) + "\n"
+    about_data = assignment.course / "data/README.md"
+    if about_data.exists() and any(file in read_text(about_data) for file in needed):
+        texts["DATA.md"] = read_text(about_data)
     if bundle:
-        files |= {p.relative_to(PACKAGE.parent).as_posix(): p.read_bytes() for p in engine_files()}
-        files["autograder/__main__.py"] = MAIN.encode()
-    return files
+        texts["autograder/__main__.py"] = starting_code.main_module(name, wording)
+    return needed | {file: text.encode() for file, text in texts.items()}
 
 
 def _words_for_students(assignment: HomeworkSource, language: str) -> dict[str, str]:
     """Only what this assignment can say: no model answer, and no other homework's hints."""
     entries, engine = assignment.wording(language).entries, engine_wording(language).entries
-    wanted = {"lesson", "questions"}
+    wanted = {"lesson", "questions", "preflight"}
     for name, exercise in assignment.exercises.items():
         needed = [f"{id}.title" for change in exercise.mistakes for id in change.id.split()]
         needed += [f"{id}.note" for id in [*exercise.awkward, *(s.id for s in exercise.styles)]]
         for id in needed:
             if id not in entries and f"{name}.{id}" not in entries:
-                raise Refusal(f"{assignment.folder / 'en.toml'} needs an entry {name}.{id}.")
+                path = assignment.folder / f"{course_language(assignment.course)}.toml"
+                raise Refusal(f"{path} needs an entry {name}.{id}.")
         wanted |= {name, *(id.partition(".")[0] for id in needed)}
     return {
         id: text
@@ -122,7 +152,7 @@ def _hash(content: bytes) -> str:
 def _stored(read: Callable[[], bytes], entry: str) -> object:
     try:
         return json.loads(read()).get(entry)
-    except (OSError, ValueError):
+    except (OSError, KeyError, ValueError, AttributeError):
         return None
 
 
@@ -138,11 +168,23 @@ def _worked_on(name: str, files: Files, place: Path | zipfile.Path) -> list[str]
     ]
 
 
-def write_folder(name: str, files: Files, folder: Path) -> list[Path]:
+def write_folder(assignment: HomeworkSource, files: Files, folder: Path) -> list[Path]:
     """Returns the files that were left alone, because someone has worked in them."""
-    kept = _worked_on(name, files, folder)
+    refuse_newer_files(assignment.name, folder)
+    kept = _worked_on(assignment.name, files, folder)
+    remove_other_data(assignment.course, files, folder)
     write_files({file: content for file, content in files.items() if file not in kept}, folder)
     return [folder / file for file in kept]
+
+
+def remove_other_data(course: Path, files: Files, folder: Path) -> None:
+    """An earlier handout in this folder may hold a file of `data/` that is not handed out now."""
+    generated = folder.parent in (course / "source", course / "assignments")
+    for original in course.glob("data/*.*"):
+        copy = folder / original.name
+        other = copy.name not in files and copy.is_file() and not copy.samefile(original)
+        if other and (generated or copy.read_bytes() == original.read_bytes()):
+            copy.unlink()
 
 
 def write_files(files: Files, folder: Path) -> None:
@@ -153,6 +195,7 @@ def write_files(files: Files, folder: Path) -> None:
 def write_zip(name: str, files: Files, path: Path) -> None:
     if path.exists():
         with zipfile.ZipFile(path) as old:
+            refuse_newer_files(name, zipfile.Path(old))
             is_handout = f"{name}{TEXT_SUFFIX}" in old.namelist()
             if not is_handout or _worked_on(name, files, zipfile.Path(old)):
                 raise Refusal(f"{path} exists, and may hold someone's work. Choose another name.")

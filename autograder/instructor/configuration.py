@@ -2,6 +2,7 @@
 
 import os
 import sysconfig
+from contextlib import suppress
 from pathlib import Path
 
 from traitlets.config import Config
@@ -42,5 +43,7 @@ def configure(c: Config, root: Path) -> None:
     (root / "exchange").mkdir(exist_ok=True)
     for name in assignment_names(root):
         if not (root / "source" / name).exists():
-            assignment = load_source(root, name)
-            write_source(root, name, source_files(assignment, public_key(assignment)))
+            # A half-written homework must not stop work on another. Its build says what is wrong.
+            with suppress(Exception):
+                assignment = load_source(root, name)
+                write_source(root, name, source_files(assignment, public_key(assignment)))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import glob
 import logging
 import re
-import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager
@@ -13,16 +12,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from nbconvert.exporters import NotebookExporter
 from nbgrader.api import Gradebook
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
-from autograder.authoring.build import build, private_key_path, stamp
+from autograder.authoring import notes, stock
+from autograder.authoring.build import Build, build, private_key_path, refuse_newer_files, stamp
+from autograder.authoring.disk import write_whole
 from autograder.authoring.homework_source import HomeworkSource, assignment_names, load_source
 from autograder.key import Key, load_key
-from autograder.selfcheck.built_homework import STOCK_COURSE, BuiltHomework, enclosing_course
+from autograder.selfcheck.built_homework import BuiltHomework, enclosing_course
 from autograder.wording import Refusal
 
 COURSE_FILES = ("solutions", "assignments", "data", "nbgrader_config.py", ".gitignore")
@@ -97,21 +99,34 @@ class Course:
         self.rebuild([name])
 
     def is_outdated(self, name: str) -> bool:
-        """Whether it was built, and `solutions/` or the engine has changed since."""
-        return self._stamp(name).exists() and self._stamp(name).read_text() != stamp(self.root)
+        """Whether it was never built, or its sources or the engine have changed since."""
+        built = self._stamp(name)
+        return not built.exists() or built.read_text() != stamp(self.root, name)
 
     def rebuild(self, names: Sequence[str]) -> list[Path]:
         """Returns the files that were left alone, because someone has worked in them."""
-        assignments = [load_source(self.root, name) for name in names]
+        return self.install(self.prove(names, self.root))
+
+    def prove(self, names: Sequence[str], sources: Path) -> list[Build]:
+        """Build from the `solutions/` in the folder `sources`, and write nothing yet."""
+        for name in names:
+            refuse_newer_files(self.root, name)
+        assignments = [load_source(sources, name) for name in names]
         for assignment in assignments:
             self._refuse_other_cells(assignment)
+        return list(map(build, assignments))
+
+    def install(self, builds: Sequence[Build], *, upgraded: bool = False) -> list[Path]:
         kept = []
-        for made in list(map(build, assignments)):
+        for made in builds:
             name = made.assignment.name
             self._stamp(name).unlink(missing_ok=True)
             kept += made.write()
             self._generate_assignment(name)
-            self._stamp(name).write_text(stamp(self.root))
+            self._stamp(name).write_text(stamp(self.root, name))
+            translations = notes.about_translations(made.assignment)
+            for note in notes.about_left_out(made.assignment) + ([] if upgraded else translations):
+                print(note, file=sys.stderr)
         return kept
 
     def _stamp(self, name: str) -> Path:
@@ -144,6 +159,7 @@ class Course:
         coursedir.assignment_id, coursedir.notebook_id = name, "*"
         converter = GenerateAssignment(coursedir, config=self.config)
         converter.force = True
+        converter.exporter_class = NotebookExporter  # the course's own would start this build again
         converter.log = logging.getLogger("linreg")
         converter.log.setLevel(logging.ERROR)
         try:
@@ -156,6 +172,8 @@ class Course:
 def opened_course(*assignments: str, folder: Path | None = None) -> Iterator[Course]:
     """The course around this folder, locked, with these assignments built and up to date."""
     course = Course.at(folder or Path.cwd())
+    for line in stock.line_if_behind(course.root):
+        print(line, file=sys.stderr)
     with course.locked():
         for name in assignments:
             course.make_ready(name)
@@ -166,21 +184,12 @@ def new_course(root: Path, language: str, names: Sequence[str] = ()) -> Course:
     """With every assignment generated, or only those in `names`."""
     if in_the_way := [name for name in (*COURSE_FILES[:-1], "source") if (root / name).exists()]:
         raise Refusal(f"{root} already has {', '.join(in_the_way)}. Choose a new folder.")
-    root.mkdir(parents=True, exist_ok=True)
-    # Someone may have worked in a clone's assignments, so only their keys and words are taken.
-    skipped = shutil.ignore_patterns("__pycache__", ".*")
-    for name in "solutions", "data":
-        shutil.copytree(
-            STOCK_COURSE / name, root / name, ignore=skipped, copy_function=shutil.copyfile
-        )
-    for path in STOCK_COURSE.glob("assignments/*/*.json"):
-        copy = root / path.relative_to(STOCK_COURSE)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, copy)
-    shutil.copyfile(STOCK_COURSE / "nbgrader_config.py", root / "nbgrader_config.py")
-    with (root / ".gitignore").open("ab") as ignored:
-        ignored.write(b"\n" * bool(ignored.tell()) + (STOCK_COURSE / ".gitignore").read_bytes())
-    (root / "solutions/language.txt").write_text(f"{language}\n")
+    files = stock.installed_stock()
+    files |= {stock.RECORD: stock.as_record(files), stock.LANGUAGE_FILE: f"{language}\n".encode()}
+    if (root / ".gitignore").exists():
+        files[".gitignore"] = (root / ".gitignore").read_bytes() + b"\n" + files[".gitignore"]
+    for name, content in files.items():
+        write_whole(root / name, content)
     course = Course.at(root)
     with course.locked():
         course.rebuild(names or assignment_names(course.root))
