@@ -47,7 +47,8 @@ def _parser() -> argparse.ArgumentParser:
 
     command("build", "regenerate this course's assignments from solutions/")
 
-    command("upgrade", "bring the kit's lessons, inputs and mistakes in, and keep your edits")
+    upgrade = command("upgrade", "bring the kit's new lessons and inputs in, and keep your edits")
+    upgrade.add_argument("--prefer", choices=("mine", "kit"), help="whose lines win a conflict")
 
     new = command("new", "add a small working homework to this course, for you to edit")
     new.add_argument("assignment", help="its name, such as hw3")
