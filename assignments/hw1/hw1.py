@@ -24,10 +24,20 @@
 
 
 # %%
+# Run this cell first. It only sets things up, and you need not read it.
 import os
 from pathlib import Path
 
 os.chdir(Path(__file__).parent)
+
+try:
+    from autograder.selfcheck.preflight import stop_unless_ready
+
+    stop_unless_ready(Path("hw1.text.json"), "numpy", "matplotlib")
+except (ImportError, OSError, ValueError):
+    raise SystemExit(
+        "Part of the handout is missing from this folder: hw1.text.json / autograder/selfcheck/preflight.py. Unpack the whole handout again into a new folder, copy your work into it, and run it there. Your work is unharmed."
+    ) from None
 
 import numpy as np
 
@@ -156,7 +166,7 @@ with_ones(_area)[:3]
 
 
 # %% [markdown]
-# ### Exercise 1: `predict`
+# ### Exercise 1: `predict` (10 points)
 
 
 # %%
@@ -167,9 +177,10 @@ def predict(X, theta):
     Return the m predictions, with shape (m,). Leave the arguments unchanged.
 
     Example:
-        X = [[1, 1], [1, 2], [1, 3]]
-        theta = [1, 2]
-        returns predictions = [3, 5, 7]
+        X = np.array([[1.0, 1.0], [1.0, 2.0], [1.0, 3.0]])
+        theta = np.array([1.0, 2.0])
+        predict(X, theta)
+        # returns predictions = [3, 5, 7]
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -230,7 +241,7 @@ with when_ready():
 
 
 # %% [markdown]
-# ### Exercise 2: `computeCost`
+# ### Exercise 2: `computeCost` (10 points)
 
 
 # %%
@@ -241,10 +252,11 @@ def computeCost(X, y, theta):
     Return one number. Leave the arguments unchanged.
 
     Example:
-        X = [[1, 1], [1, 2], [1, 3]]
-        y = [2, 7, 4]
-        theta = [1, 2]
-        returns J = 2.3333
+        X = np.array([[1.0, 1.0], [1.0, 2.0], [1.0, 3.0]])
+        y = np.array([2.0, 7.0, 4.0])
+        theta = np.array([1.0, 2.0])
+        computeCost(X, y, theta)
+        # returns J = 2.3333
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -340,7 +352,7 @@ with when_ready():
 
 
 # %% [markdown]
-# ### Exercise 3: `computeGradient`
+# ### Exercise 3: `computeGradient` (10 points)
 
 
 # %%
@@ -352,10 +364,11 @@ def computeGradient(X, y, theta):
     Return both, with shape (2,). Leave the arguments unchanged.
 
     Example:
-        X = [[1, 1], [1, 2], [1, 3]]
-        y = [2, 7, 4]
-        theta = [1, 2]
-        returns gradient = [0.6667, 2]
+        X = np.array([[1.0, 1.0], [1.0, 2.0], [1.0, 3.0]])
+        y = np.array([2.0, 7.0, 4.0])
+        theta = np.array([1.0, 2.0])
+        computeGradient(X, y, theta)
+        # returns gradient = [0.6667, 2]
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -408,7 +421,7 @@ with when_ready():
 
 
 # %% [markdown]
-# ### Exercise 4: `gradientDescent`
+# ### Exercise 4: `gradientDescent` (10 points)
 
 
 # %%
@@ -421,13 +434,14 @@ def gradientDescent(X, y, theta, alpha, num_iters):
     shape (num_iters,). Leave the arguments unchanged, the theta you are given included.
 
     Example:
-        X = [[1, 1], [1, 2], [1, 3]]
-        y = [1, 2, 3]
-        theta = [0, 0]
+        X = np.array([[1.0, 1.0], [1.0, 2.0], [1.0, 3.0]])
+        y = np.array([1.0, 2.0, 3.0])
+        theta = np.array([0.0, 0.0])
         alpha = 0.1
         num_iters = 1
-        returns theta = [0.2, 0.4667]
-        returns J_history = [0.4704]
+        gradientDescent(X, y, theta, alpha, num_iters)
+        # returns theta = [0.2, 0.4667]
+        # returns J_history = [0.4704]
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -532,7 +546,7 @@ with when_ready():
 
 
 # %% [markdown]
-# ### Exercise 5: `featureNormalize`
+# ### Exercise 5: `featureNormalize` (10 points)
 
 
 # %%
@@ -544,10 +558,11 @@ def featureNormalize(X):
     you were given. Leave it unchanged.
 
     Example:
-        X = [[1, 20], [7, 20], [1, 30], [7, 30]]
-        returns X_norm = [[-1, -1], [1, -1], [-1, 1], [1, 1]]
-        returns mu = [4, 25]
-        returns sigma = [3, 5]
+        X = np.array([[1.0, 20.0], [7.0, 20.0], [1.0, 30.0], [7.0, 30.0]])
+        featureNormalize(X)
+        # returns X_norm = [[-1, -1], [1, -1], [-1, 1], [1, 1]]
+        # returns mu = [4, 25]
+        # returns sigma = [3, 5]
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -619,7 +634,7 @@ with when_ready():
 
 
 # %% [markdown]
-# ### Exercise 6: `restoreParameters`
+# ### Exercise 6: `restoreParameters` (10 points)
 
 
 # %%
@@ -632,10 +647,11 @@ def restoreParameters(theta, mu, sigma):
     Leave the arguments unchanged.
 
     Example:
-        theta = [20, 6]
-        mu = [4]
-        sigma = [2]
-        returns theta_raw = [8, 3]
+        theta = np.array([20.0, 6.0])
+        mu = np.array([4.0])
+        sigma = np.array([2.0])
+        restoreParameters(theta, mu, sigma)
+        # returns theta_raw = [8, 3]
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -694,7 +710,7 @@ with when_ready():
 
 
 # %% [markdown]
-# ### Exercise 7: `normalizeTrainTest`
+# ### Exercise 7: `normalizeTrainTest` (10 points)
 
 
 # %%
@@ -705,10 +721,11 @@ def normalizeTrainTest(X_train, X_test):
     Return (train_norm, test_norm), with those same shapes. Leave the arguments unchanged.
 
     Example:
-        X_train = [[1, 20], [7, 20], [1, 30], [7, 30]]
-        X_test = [[10, 35], [22, 15]]
-        returns train_norm = [[-1, -1], [1, -1], [-1, 1], [1, 1]]
-        returns test_norm = [[2, 2], [6, -2]]
+        X_train = np.array([[1.0, 20.0], [7.0, 20.0], [1.0, 30.0], [7.0, 30.0]])
+        X_test = np.array([[10.0, 35.0], [22.0, 15.0]])
+        normalizeTrainTest(X_train, X_test)
+        # returns train_norm = [[-1, -1], [1, -1], [-1, 1], [1, 1]]
+        # returns test_norm = [[2, 2], [6, -2]]
     """
     # YOUR CODE HERE
     raise NotImplementedError()

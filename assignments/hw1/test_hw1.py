@@ -1,3 +1,15 @@
+from pathlib import Path
+
+import pytest
+
+
+def setup_module():
+    if not Path(__file__).with_name("conftest.py").exists():
+        pytest.exit(
+            "Part of the handout is missing from this folder: conftest.py. Unpack the whole handout again into a new folder, copy your work into it, and run it there. Your work is unharmed."
+        )
+
+
 def test_predict(check):
     check("predict")
 

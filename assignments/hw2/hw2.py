@@ -25,10 +25,20 @@
 
 
 # %%
+# Run this cell first. It only sets things up, and you need not read it.
 import os
 from pathlib import Path
 
 os.chdir(Path(__file__).parent)
+
+try:
+    from autograder.selfcheck.preflight import stop_unless_ready
+
+    stop_unless_ready(Path("hw2.text.json"), "numpy", "matplotlib")
+except (ImportError, OSError, ValueError):
+    raise SystemExit(
+        "Part of the handout is missing from this folder: hw2.text.json / autograder/selfcheck/preflight.py. Unpack the whole handout again into a new folder, copy your work into it, and run it there. Your work is unharmed."
+    ) from None
 
 from copy import deepcopy
 
@@ -104,7 +114,7 @@ hw2_pictures.print_table(hw2_pictures.FEATURES, _summary, decimals=0)
 
 
 # %% [markdown]
-# ### Exercise 1: `minMaxNormalize`
+# ### Exercise 1: `minMaxNormalize` (10 points)
 
 
 # %%
@@ -116,10 +126,11 @@ def minMaxNormalize(X):
     smallest and largest value in each column of the X that you were given. Leave it unchanged.
 
     Example:
-        X = [[2, 30], [6, 10], [3, 50]]
-        returns X_scaled = [[0, 0.5], [1, 0], [0.25, 1]]
-        returns x_min = [2, 10]
-        returns x_max = [6, 50]
+        X = np.array([[2.0, 30.0], [6.0, 10.0], [3.0, 50.0]])
+        minMaxNormalize(X)
+        # returns X_scaled = [[0, 0.5], [1, 0], [0.25, 1]]
+        # returns x_min = [2, 10]
+        # returns x_max = [6, 50]
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -195,7 +206,7 @@ with when_ready():
 
 
 # %% [markdown]
-# ### Exercise 2: `normalEqn`
+# ### Exercise 2: `normalEqn` (10 points)
 
 
 # %%
@@ -206,9 +217,10 @@ def normalEqn(X, y):
     Return theta, with shape (n + 1,). Leave the arguments unchanged.
 
     Example:
-        X = [[1, 1], [1, 2], [1, 3]]
-        y = [2, 7, 6]
-        returns theta = [1, 2]
+        X = np.array([[1.0, 1.0], [1.0, 2.0], [1.0, 3.0]])
+        y = np.array([2.0, 7.0, 6.0])
+        normalEqn(X, y)
+        # returns theta = [1, 2]
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -245,7 +257,7 @@ with when_ready():
 
 
 # %% [markdown]
-# ### Exercise 3: `rmse`
+# ### Exercise 3: `rmse` (10 points)
 
 
 # %%
@@ -256,9 +268,10 @@ def rmse(y_true, y_pred):
     Return one number, in the units of y. Leave the arguments unchanged.
 
     Example:
-        y_true = [2, 4, 6, 8]
-        y_pred = [3, 3, 9, 3]
-        returns rmse = 3
+        y_true = np.array([2.0, 4.0, 6.0, 8.0])
+        y_pred = np.array([3.0, 3.0, 9.0, 3.0])
+        rmse(y_true, y_pred)
+        # returns rmse = 3
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -291,7 +304,7 @@ check(rmse)
 
 
 # %% [markdown]
-# ### Exercise 4: `rSquared`
+# ### Exercise 4: `rSquared` (10 points)
 
 
 # %%
@@ -303,9 +316,10 @@ def rSquared(y_true, y_pred):
     Return one number. Leave the arguments unchanged.
 
     Example:
-        y_true = [2, 4, 6, 8]
-        y_pred = [3, 4, 5, 10]
-        returns r2 = 0.7
+        y_true = np.array([2.0, 4.0, 6.0, 8.0])
+        y_pred = np.array([3.0, 4.0, 5.0, 10.0])
+        rSquared(y_true, y_pred)
+        # returns r2 = 0.7
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -385,7 +399,7 @@ with when_ready():
 
 
 # %% [markdown]
-# ### Exercise 5: `miniBatchGradientDescent`
+# ### Exercise 5: `miniBatchGradientDescent` (10 points)
 
 
 # %%
@@ -401,14 +415,15 @@ def miniBatchGradientDescent(X, y, theta, alpha, batch_size, num_epochs):
     epoch, with shape (num_epochs,). Leave the arguments unchanged, the theta you are given included.
 
     Example:
-        X = [[1, 1], [1, 2], [1, 3]]
-        y = [1, 2, 3]
-        theta = [0, 0]
+        X = np.array([[1.0, 1.0], [1.0, 2.0], [1.0, 3.0]])
+        y = np.array([1.0, 2.0, 3.0])
+        theta = np.array([0.0, 0.0])
         alpha = 0.1
         batch_size = 2
         num_epochs = 1
-        returns theta = [0.36, 0.88]
-        returns J_history = [0.012]
+        miniBatchGradientDescent(X, y, theta, alpha, batch_size, num_epochs)
+        # returns theta = [0.36, 0.88]
+        # returns J_history = [0.012]
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -497,7 +512,7 @@ with when_ready():
 
 
 # %% [markdown]
-# ### Exercise 6: `classifyLossCurve`
+# ### Exercise 6: `classifyLossCurve` (10 points)
 
 
 # %%
@@ -514,8 +529,9 @@ def classifyLossCurve(J_history):
     Leave it unchanged.
 
     Example:
-        J_history = [10, 6, 7, 4]
-        returns label = 'oscillating'
+        J_history = np.array([10.0, 6.0, 7.0, 4.0])
+        classifyLossCurve(J_history)
+        # returns label = 'oscillating'
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -576,7 +592,7 @@ with when_ready():
 
 
 # %% [markdown]
-# ### Exercise 7: `chooseLearningRate`
+# ### Exercise 7: `chooseLearningRate` (10 points)
 
 
 # %%
@@ -590,8 +606,13 @@ def chooseLearningRate(histories):
     Leave the argument unchanged.
 
     Example:
-        histories = {0.01: [9, 8, 7], 0.1: [9, 5, 3], 1.0: [9, 1, 2]}
-        returns alpha = 0.1
+        histories = {
+            0.01: np.array([9.0, 8.0, 7.0]),
+            0.1: np.array([9.0, 5.0, 3.0]),
+            1.0: np.array([9.0, 1.0, 2.0]),
+        }
+        chooseLearningRate(histories)
+        # returns alpha = 0.1
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -688,7 +709,7 @@ with when_ready():
 
 
 # %% [markdown]
-# ### Exercise 8: `adamDescent`
+# ### Exercise 8: `adamDescent` (10 points)
 
 
 # %%
@@ -705,13 +726,14 @@ def adamDescent(X, y, theta, alpha, num_iters):
     shape (num_iters,). Leave the arguments unchanged, the theta you are given included.
 
     Example:
-        X = [[1, 1], [1, 2], [1, 3]]
-        y = [2, 7, 4]
-        theta = [1, 2]
+        X = np.array([[1.0, 1.0], [1.0, 2.0], [1.0, 3.0]])
+        y = np.array([2.0, 7.0, 4.0])
+        theta = np.array([1.0, 2.0])
         alpha = 0.1
         num_iters = 1
-        returns theta = [0.9, 1.9]
-        returns J_history = [2.115]
+        adamDescent(X, y, theta, alpha, num_iters)
+        # returns theta = [0.9, 1.9]
+        # returns J_history = [2.115]
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -830,7 +852,7 @@ with when_ready():
 
 
 # %% [markdown]
-# ### Exercise 9: `fitAndEvaluate`
+# ### Exercise 9: `fitAndEvaluate` (10 points)
 
 
 # %%
@@ -847,15 +869,16 @@ def fitAndEvaluate(X_train, y_train, X_test, y_test, alpha, num_iters):
     model's rmse and rSquared on the test set. Leave the arguments unchanged.
 
     Example:
-        X_train = [[1], [1], [5], [5]]
-        y_train = [2, 4, 8, 10]
-        X_test = [[7], [15]]
-        y_test = [4, 14]
+        X_train = np.array([[1.0], [1.0], [5.0], [5.0]])
+        y_train = np.array([2.0, 4.0, 8.0, 10.0])
+        X_test = np.array([[7.0], [15.0]])
+        y_test = np.array([4.0, 14.0])
         alpha = 0.5
         num_iters = 1
-        returns theta_raw = [0.75, 0.75]
-        returns test_rmse = 2
-        returns test_r2 = 0.84
+        fitAndEvaluate(X_train, y_train, X_test, y_test, alpha, num_iters)
+        # returns theta_raw = [0.75, 0.75]
+        # returns test_rmse = 2
+        # returns test_r2 = 0.84
     """
     # YOUR CODE HERE
     raise NotImplementedError()
