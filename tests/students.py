@@ -100,3 +100,9 @@ def run(module, *arguments, cwd, status=0, **options):
     )
     assert status is None or done.returncode == status, done.stdout + done.stderr
     return done
+
+
+def contents(folder):
+    """Every file below a course's folder, to show that a command changed nothing."""
+    paths = (path for path in folder.rglob("*") if path.is_file() and path.name != "lock")
+    return {path: path.read_bytes() for path in paths}

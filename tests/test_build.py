@@ -1,32 +1,19 @@
 """An instructor changes the homework, as docs/own-exercises.md tells them to."""
 
-import re
-
 import pytest
 
 from autograder.authoring import handout
 from autograder.authoring.homework_source import load_source
 from autograder.authoring.key_generator import make_key, same_key
 from autograder.key import load_key
+from tests.manual import SMALL_CHANGES, follow
 from tests.students import ROOT, edit, notebook, run, script, with_mistakes
 
 CUBED = "def computeCost(X, y, theta):\n    return ((X @ theta - y) ** 3).mean() / 2\n"
 
 
-def follow_the_page(course):
-    page = (ROOT / "docs/own-exercises.md").read_text(encoding="utf-8")
-    steps = re.findall(r"^```\w+\n(---|# add to) (\S+)\n(.*?)^```", page, re.M | re.S)
-    assert len(steps) == page.count("```") / 2
-    for kind, file, text in steps:
-        if kind == "# add to":
-            with (course / file).open("a", encoding="utf-8") as extended:
-                extended.write(f"\n{text}")
-        for sign, old, new in re.findall(r"^([- ])(.*\n)\+(.*\n)", text, re.M):
-            edit(course / file, old, new if sign == "-" else old + new)
-
-
 def test_points_a_mistake_and_an_exercise_are_added_by_the_page(course, linreg, grade, hand_in):
-    follow_the_page(course)
+    follow(SMALL_CHANGES, course)
     linreg("build")
     hand_in("ada", script(computeCost=with_mistakes("computeCost", "missing-half")), "hw1.py")
     hand_in("bo", script(computeCost=CUBED), "hw1.py")

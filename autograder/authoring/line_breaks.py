@@ -33,7 +33,8 @@ def _runs_on(before: str, after: str) -> bool:
         return False
     if ONE_LINE.match(before) or ONE_LINE.match(after) or LIST_ITEM.match(after):
         return False
-    if before.startswith("    ") and not _is_wide(before.lstrip()[0]):  # indented code
+    is_prose = LIST_ITEM.match(before) or _is_wide(before.lstrip()[0])
+    if before.startswith("    ") and not is_prose:  # indented code
         return False
     wide = [c for c in ends if _is_wide(c)]
     quoted = bool(wide) and any(c in "“”‘’—…" for c in ends)

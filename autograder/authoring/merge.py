@@ -1,40 +1,21 @@
-"""Merge the instructor's edits of a file with the kit's. A conflict is a line that both changed.
+"""Merge the instructor's edits of a file with the kit's.
 
-`git merge-file` does the merging. It also gives up where the two changes merely touch, as when both
-add to the end of a file, so each place that it reports is looked at once more, line by line.
+A file is merged by its lines. In TOML that can put an entry into the wrong table, or define one
+twice. Where it would, the kit's entries are set one by one in the instructor's file instead.
 """
 
-import difflib
-import re
-import subprocess
-import tempfile
+import os
 import tomllib
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
-from autograder.wording import Refusal
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
 
-MARKER = 41  # characters: longer than any rule of = signs that a lesson would draw
-CLASH = re.compile(
-    rb"^<{%d} .*?\n(.*?)^\|{%d} .*?\n(.*?)^={%d}\n(.*?)^>{%d} .*?\n" % ((MARKER,) * 4), re.M | re.S
-)
-LIKENESS = 0.6  # of a rewritten line to the line that it was
+from autograder.authoring.merge_lines import Conflict, Merged, merge_lines
 
-
-@dataclass(frozen=True)
-class Conflict:
-    line: int  # in the instructor's file
-    mine: bytes
-    base: bytes
-    kit: bytes
-
-
-@dataclass(frozen=True)
-class Merged:
-    content: bytes  # in a conflict, with the side that was preferred
-    conflicts: list[Conflict]
+Name = tuple[str, ...]  # of an entry, after those of its tables
 
 
 def merge(name: str, base: bytes, mine: bytes, kit: bytes, *, prefer_kit: bool) -> Merged:
@@ -42,133 +23,60 @@ def merge(name: str, base: bytes, mine: bytes, kit: bytes, *, prefer_kit: bool) 
     whole = Merged(kit if prefer_kit else mine, [Conflict(1, mine, base, kit)])
     if not (base and mine and kit) or b"\0" in base + mine + kit:
         return whole
-    pieces = CLASH.split(_git_merge(base, mine, kit))
-    # Which of two additions comes first decides which table of a TOML file its entries are in.
-    for kit_first in True, False:
-        merged = _settle(pieces, mine, kit_first, prefer_kit)
-        if merged.conflicts or not name.endswith(".toml"):
-            return merged
-        if (entries := _misplaced(merged.content, base, mine, kit)) == []:
-            return merged
-    lines = (b"".join(_entry(file, name) for name in entries or []) for file in (mine, base, kit))
-    return Merged(whole.content, [Conflict(1, *lines)]) if entries else whole
+    by_lines = merge_lines(base, mine, kit, prefer_kit)
+    old, my, new, found = map(_entries, (base, mine, kit, by_lines.content))
+    if not name.endswith(".toml") or old is None or my is None or new is None:
+        return by_lines  # the build names a line that is not TOML
+
+    names = old | my | new
+    both = [n for n in names if old.get(n) != my.get(n) != new.get(n) != old.get(n)]
+    meant = {n: (my if my.get(n) != old.get(n) else new).get(n) for n in names}
+    if found is not None and not by_lines.conflicts:
+        if all(found.get(n) == meant.get(n) for n in names | found if n not in both):
+            return by_lines
+    meant |= {n: new.get(n) for n in both if prefer_kit}
+    with suppress(TOMLKitError, TypeError, AttributeError):  # such as a table that became a value
+        content = _with_entries(mine, {n: meant[n] for n in meant if meant[n] != my.get(n)})
+        if _entries(content) == {n: value for n, value in meant.items() if value is not None}:
+            sides = my, old, new
+            places = [Conflict(_line(mine, n), *(_shown(s, n) for s in sides)) for n in both]
+            return Merged(content, places)
+    return whole
 
 
-def _git_merge(base: bytes, mine: bytes, kit: bytes) -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
-        for name, content in ("mine", mine), ("base", base), ("kit", kit):
-            Path(folder, name).write_bytes(content)
-        command = ["git", "merge-file", "--stdout", "--diff3", f"--marker-size={MARKER}"]
-        try:
-            done = subprocess.run(
-                [*command, "mine", "base", "kit"], cwd=folder, capture_output=True
-            )
-        except FileNotFoundError as error:
-            raise Refusal("Merging your edits needs git. Install it from git-scm.com.") from error
-    if not 0 <= done.returncode <= 127:  # up to there, it counts the conflicts
-        raise Refusal(f"git could not merge: {done.stderr.decode(errors='replace')}")
-    return done.stdout
-
-
-def _settle(pieces: list[bytes], whole: bytes, kit_first: bool, prefer_kit: bool) -> Merged:
-    """`pieces` are merged text and then three sides of a clash, in turns. `whole` is my file."""
-    content, conflicts = pieces[0], []
-    for start in range(1, len(pieces), 4):
-        mine, base, kit, following = pieces[start : start + 4]
-        for part in _line_by_line(base, mine, kit, kit_first):
-            if isinstance(part, tuple):
-                line = _line_of(part[0], whole, near=content.count(b"\n") + 1)
-                conflicts.append(Conflict(line, *part))
-            content += part if isinstance(part, bytes) else part[2 if prefer_kit else 0]
-        content += following
-    return Merged(content, conflicts)
-
-
-def _line_by_line(
-    base: bytes, mine: bytes, kit: bytes, kit_first: bool
-) -> Iterator[bytes | tuple[bytes, bytes, bytes]]:
-    """Merged lines or, where both changed the same ones, (mine, base, the kit's)."""
-    lines = base.splitlines(keepends=True)
-    edits = [(*edit, True) for edit in _edits(lines, mine)]
-    edits += [(*edit, False) for edit in _edits(lines, kit)]
-    edits.sort(key=lambda edit: (edit[0], edit[1], edit[3] == kit_first))
-    done = 0
-    while edits:
-        group = [edits.pop(0)]
-        start, end = group[0][:2]
-        while edits and (edits[0][0] < end or edits[0][:3] == group[0][:3]):
-            group.append(edits.pop(0))
-            end = max(end, group[-1][1])
-        yield b"".join(lines[done:start])
-        old, done = b"".join(lines[start:end]), end
-        my_text, kit_text = (
-            _applied(lines, start, end, [edit[:3] for edit in group if edit[3] == is_mine])
-            for is_mine in (True, False)
-        )
-        if my_text in (old, kit_text):
-            yield kit_text
-        else:
-            yield my_text if kit_text == old else (my_text, old, kit_text)
-    yield b"".join(lines[done:])
-
-
-Edit = tuple[int, int, bytes]  # from this line, up to that one, becomes this text
-
-
-def _edits(old: list[bytes], text: bytes) -> Iterator[Edit]:
-    """As small as they can be: a rewritten line is an edit of its own."""
-    new = text.splitlines(keepends=True)
-    for kind, i, i_end, j, j_end in difflib.SequenceMatcher(None, old, new, False).get_opcodes():
-        for line in range(i, i_end) if kind == "replace" else []:
-            if like := difflib.get_close_matches(old[line], new[j:j_end], 1, LIKENESS):
-                partner = new.index(like[0], j)
-                if (i, j) != (line, partner):
-                    yield i, line, b"".join(new[j:partner])
-                yield line, line + 1, like[0]
-                i, j = line + 1, partner + 1
-        if kind != "equal" and (i, j) != (i_end, j_end):
-            yield i, i_end, b"".join(new[j:j_end])
-
-
-def _applied(lines: list[bytes], start: int, end: int, edits: list[Edit]) -> bytes:
-    text = b""
-    for first, after, new in edits:
-        text, start = text + b"".join(lines[start:first]) + new, after
-    return text + b"".join(lines[start:end])
-
-
-def _line_of(lines: bytes, whole: bytes, near: int) -> int:
-    found = re.finditer(b"^" + re.escape(lines), whole, re.M) if lines else []
-    numbers = [whole.count(b"\n", 0, match.start()) + 1 for match in found]
-    return min(numbers, key=lambda number: abs(number - near), default=near)
-
-
-def _misplaced(merged: bytes, base: bytes, mine: bytes, kit: bytes) -> list[str] | None:
-    """The TOML entries that do not come out as either side meant them. None if that is unknown."""
-    old, my, new, found = (_entries(file) for file in (base, mine, kit, merged))
-    if old is None or my is None or new is None:
-        return []  # the build names the line that is not TOML
-    both = [n for n in my | new if len({repr(side.get(n)) for side in (old, my, new)}) == 3]
-    if both or found is None:
-        return both or None
-    meant = {n: (my if my.get(n) != old.get(n) else new).get(n) for n in my | new | found}
-    return [name for name in meant if found.get(name) != meant[name]]
-
-
-def _entries(content: bytes) -> dict[str, object] | None:
-    def flattened(table: dict[str, Any], prefix: str) -> Iterator[tuple[str, object]]:
-        for name, value in table.items():
-            is_table = isinstance(value, dict)
-            yield from (
-                flattened(value, f"{prefix}{name}.") if is_table else [(prefix + name, value)]
-            )
+def _entries(content: bytes) -> dict[Name, object] | None:
+    def flattened(table: dict[str, Any], tables: Name) -> Iterator[tuple[Name, object]]:
+        for key, value in table.items():
+            name = (*tables, key)
+            yield from flattened(value, name) if isinstance(value, dict) else [(name, value)]
 
     try:
-        return dict(flattened(tomllib.loads(content.decode()), ""))
+        return dict(flattened(tomllib.loads(content.decode()), ()))
     except ValueError:
         return None
 
 
-def _entry(content: bytes, name: str) -> bytes:
-    value = (_entries(content) or {}).get(name)
-    return b"" if value is None else f"{name} = {value!r}\n".encode()
+def _with_entries(content: bytes, entries: Mapping[Name, object]) -> bytes:
+    """None deletes an entry. Comments and layout stay."""
+    document = tomlkit.parse(content)
+    for (*tables, key), value in entries.items():
+        table: Any = document
+        for name in tables:
+            if name not in table:
+                table[name] = {}
+            table = table[name]
+        if value is None:
+            del table[key]
+        else:
+            is_long = isinstance(value, str) and "\n" in value
+            table[key] = tomlkit.string(str(value), multiline=True) if is_long else value
+    return document.as_string().encode()
+
+
+def _line(content: bytes, name: Name) -> int:
+    """Where the file starts to differ once this entry is changed."""
+    return os.path.commonprefix([content, _with_entries(content, {name: []})]).count(b"\n") + 1
+
+
+def _shown(entries: Mapping[Name, object], name: Name) -> bytes:
+    return f"{'.'.join(name)} = {entries[name]}".encode() if name in entries else b""

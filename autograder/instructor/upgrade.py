@@ -15,7 +15,8 @@ from pathlib import Path
 from autograder.authoring.build import Build, refuse_newer_files
 from autograder.authoring.disk import write_whole
 from autograder.authoring.homework_source import assignment_names
-from autograder.authoring.merge import Conflict, merge
+from autograder.authoring.merge import merge
+from autograder.authoring.merge_lines import Conflict
 from autograder.authoring.stock import RECORD, as_record, installed_stock, plain, recorded_stock
 from autograder.instructor.course import Course
 from autograder.wording import Refusal

@@ -13,8 +13,8 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 
 from tests import downloads
+from tests.manual import SMALL_CHANGES, follow
 from tests.students import edit, notebook, run, save, script, with_mistakes
-from tests.test_build import follow_the_page
 
 NO_HALF = with_mistakes("computeCost", "missing-half")
 CUBED = "def computeCost(X, y, theta):\n    return ((X @ theta - y) ** 3).mean() / 2\n"
@@ -28,7 +28,7 @@ UPLOADS = [
 
 def use(course):
     linreg = partial(run, "autograder", cwd=course)
-    follow_the_page(course)
+    follow(SMALL_CHANGES, course)
     edit(course / "solutions/hw1/points.toml", "why-scale = 0", "why-scale = 5")
     edit(course / "solutions/hw1/lesson.en.md", "## 10. What you have built", "## 10. Our summary")
     linreg("build")
