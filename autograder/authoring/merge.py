@@ -4,10 +4,10 @@ A file is merged by its lines. In TOML that can put an entry into the wrong tabl
 twice. Where it would, the kit's entries are set one by one in the instructor's file instead.
 """
 
-import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import zip_longest
 from typing import Any
 
 import tomlkit
@@ -31,9 +31,9 @@ def merge(name: str, base: bytes, mine: bytes, kit: bytes, *, prefer_kit: bool) 
     names = old | my | new
     both = [n for n in names if old.get(n) != my.get(n) != new.get(n) != old.get(n)]
     meant = {n: (my if my.get(n) != old.get(n) else new).get(n) for n in names}
-    if found is not None and not by_lines.conflicts:
-        if all(found.get(n) == meant.get(n) for n in names | found if n not in both):
-            return by_lines
+    others = [n for n in names | (found or {}) if n not in both]
+    if found and not by_lines.conflicts and all(found.get(n) == meant.get(n) for n in others):
+        return by_lines
     meant |= {n: new.get(n) for n in both if prefer_kit}
     with suppress(TOMLKitError, TypeError, AttributeError):  # such as a table that became a value
         content = _with_entries(mine, {n: meant[n] for n in meant if meant[n] != my.get(n)})
@@ -75,7 +75,8 @@ def _with_entries(content: bytes, entries: Mapping[Name, object]) -> bytes:
 
 def _line(content: bytes, name: Name) -> int:
     """Where the file starts to differ once this entry is changed."""
-    return os.path.commonprefix([content, _with_entries(content, {name: []})]).count(b"\n") + 1
+    pairs = zip_longest(content.splitlines(), _with_entries(content, {name: []}).splitlines())
+    return next((number for number, (a, b) in enumerate(pairs, 1) if a != b), 1)
 
 
 def _shown(entries: Mapping[Name, object], name: Name) -> bytes:
