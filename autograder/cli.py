@@ -10,6 +10,7 @@ from autograder.wording import LANGUAGES, Refusal
 
 INSTRUCTOR_LIBRARIES = (
     *("cattrs", "filelock", "jinja2", "nbgrader", "openpyxl", "sqlalchemy", "tqdm", "traitlets"),
+    "tomlkit",
 )
 
 
