@@ -54,7 +54,15 @@ def test_changes_to_different_lines_merge(name, base, mine, kit, expected):
     [
         ("a.py", "a=1|b=1|c=1", "a=2|b=2|c=1", "a=1|b=3|c=3", 2, "a=2|b=2|c=3", "a=2|b=3|c=3"),
         ("deleted.md", "a=1|b=1", "a=1|b=2", "a=1", 2, "a=1|b=2", "a=1"),
-        ("added-twice.toml", "a=1|z=1", "a=2|z=1|b=2", "a=1|z=1|b=3|c=3", 3, "a=2|z=1|b=2|c=3", "a=2|z=1|b=3|c=3"),
+        (
+            "added-twice.toml",
+            "a=1|z=1",
+            "a=2|z=1|b=2",
+            "a=1|z=1|b=3|c=3",
+            3,
+            "a=2|z=1|b=2|c=3",
+            "a=2|z=1|b=3|c=3",
+        ),
         (
             "in-two-ways.toml",
             "[t]|a=1|[u]|a=1",
