@@ -48,7 +48,7 @@ def printed(program, folder):
     ("machine", "language", "words"),
     [
         (NO_NUMPY, "en", "-m pip install numpy"),
-        (NO_NUMPY, "zh", "这份作业需要 numpy"),
+        (NO_NUMPY, "zh", "缺少这份作业需要的库"),
         (OLD_PYTHON, "en", "needs Python 3.11 or later, and this is Python 3.10"),
     ],
 )
