@@ -56,7 +56,8 @@ def test_one_class_holds_every_accident(course, hand_in, grade, gradebook, comma
 
     assert {student: line["score"] for student, line in graded.items()} == expected
     assert {line["regraded"] for line in graded.values()} == {command == "linreg"}
-    assert {student for student, line in graded.items() if line["attention"]} == unmarked
+    at_zero = {student for student, score in expected.items() if score == 60}
+    assert {student for student, line in graded.items() if line["attention"]} == unmarked | at_zero
     with gradebook() as book:
         pages = {page.student.id: page for page in book.notebook_submissions("hw1", "hw1")}
         assert {s: None if p.needs_manual_grade else p.score for s, p in pages.items()} == expected
@@ -205,6 +206,75 @@ def test_a_student_whose_folder_is_deleted_is_listed_until_removed(course, hand_
     assert "no longer in submitted/: test." in linreg("grade", "hw1")
     run("nbgrader", "db", "student", "remove", "test", "--force", cwd=course)
     assert list(grade()) == ["ada"]
+
+
+def edit_record(course, student, old, new):
+    edit(course / f"autograded/{student}/hw1/result.json", old, new)
+
+
+def test_a_new_engine_regrades_lists_what_moved_and_keeps_manual_marks(
+    course, hand_in, linreg, grade, gradebook
+):
+    for student in "by-hand", "moves", "stays":
+        hand_in(student, notebook(computeCost=NO_HALF))
+    grade()
+    with gradebook() as book:
+        mark = book.find_grade("check-computeCost", "hw1", "hw1", "by-hand")
+        mark.manual_score, mark.needs_manual_grade = 8, False
+        book.db.commit()
+
+    def as_an_earlier_engine_left_it():
+        for student in "by-hand", "moves", "stays":
+            edit_record(course, student, '"engine": "', '"engine": "earlier')
+        for student in "by-hand", "moves":
+            edit_record(course, student, '"score": 6.0', '"score": 0')
+            edit_record(course, student, '"def computeCost', '"import math\\ndef computeCost')
+
+    as_an_earlier_engine_left_it()
+    told = linreg("grade", "hw1")
+    as_an_earlier_engine_left_it()
+    logged = run("nbgrader", "autograde", "hw1", cwd=course).stderr
+
+    for output in told, logged:
+        assert "3 graded" in output and "moves: 60 -> 66 (computeCost 0 -> 6)" in output
+        assert "by-hand" not in output and "stays" not in output
+    assert [line["total"] for line in grade().values()] == [68, 66, 66]
+
+
+def test_a_stored_mistake_that_no_longer_exists_still_shows(course, hand_in, grade):
+    hand_in("ada", notebook(computeCost=NO_HALF))
+    grade()
+    edit_record(course, "ada", "missing-half", "since-renamed")
+
+    ada = grade()["ada"]
+
+    assert (ada["regraded"], ada["total"]) == (False, 66)
+    for page in "reports/hw1.html", "feedback/ada/hw1/hw1.html":
+        assert "since-renamed" in (course / page).read_text(encoding="utf-8")
+
+
+def test_a_record_from_a_later_release_is_refused_and_nothing_changes(course, hand_in, linreg):
+    hand_in("zoe", notebook())
+    linreg("grade", "hw1")
+    edit_record(course, "zoe", '"format": 2', '"format": 99')
+    hand_in("ada", notebook())
+
+    assert "later release (format 99)" in linreg("grade", "hw1", "--force", status=2)
+    assert not (course / "autograded/ada").exists()
+    assert '"format": 99' in (course / "autograded/zoe/hw1/result.json").read_text()
+
+
+def test_a_failure_of_the_grader_is_listed_and_tried_again(hand_in, grade, monkeypatch):
+    def no_space(*arguments, **options):
+        raise OSError("No space left on device")
+
+    hand_in("ada", notebook())
+    with monkeypatch.context() as patched:
+        patched.setattr("autograder.instructor.attempt.mark", no_space)
+        failed = grade()["ada"]
+
+    assert failed["total"] is None and "The checker itself failed" in failed["attention"][0]
+    assert grade()["ada"]["total"] == 70
 
 
 def start_grading(course):

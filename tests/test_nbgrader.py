@@ -9,7 +9,7 @@ import pytest
 
 from tests.accidents import code_cell
 from tests.secrecy import solutions_in
-from tests.students import clone, notebook, run, save, table, with_mistakes
+from tests.students import clone, edit, notebook, run, save, table, with_mistakes
 
 MISTAKES = {
     "computeCost": "def computeCost(A, b, w):\n    return ((A.dot(w) - b) ** 2).mean()\n",
@@ -38,7 +38,9 @@ def test_from_release_to_feedback_through_the_exchange(origin, request, tmp_path
     fetched = json.loads((home / "hw1/hw1.ipynb").read_bytes())
     for cell in fetched["cells"]:
         cell["source"] = MISTAKES.get(cell["id"], cell["source"])
-    save(home / "hw1/hw1.ipynb", fetched)
+    (home / "hw1/hw1.ipynb").unlink()
+    file = "hw1" if origin == "clone" else "Homework 1 (final)"
+    save(home / f"hw1/{file}.ipynb", fetched)
     assert "not updated at the same time" in run("pytest", cwd=home / "hw1", status=1).stdout
     student("submit", "hw1")
     for command in "collect", "autograde", "generate_feedback", "release_feedback":
@@ -47,7 +49,7 @@ def test_from_release_to_feedback_through_the_exchange(origin, request, tmp_path
     student("fetch_feedback", "hw1")
 
     assert [row["score"] for row in table(root / "grades.csv") if row["timestamp"]] == ["11.0"]
-    (page,) = home.glob("hw1/feedback/*/hw1.html")
+    (page,) = home.glob(f"hw1/feedback/*/{file}.html")
     assert 'data-mistake="missing-half"' in page.read_text(encoding="utf-8")
     assert not solutions_in(page.parent) + solutions_in(root / "autograded")
 
@@ -72,19 +74,50 @@ def test_due_dates_extensions_and_a_roster_go_in_through_nbgrader(
     for student, day in ("early", 1), ("late", 3), ("excused", 3):
         hand_in(student, notebook())
         hand_in(student, f"2027-03-0{day} 09:00:00 UTC", "timestamp.txt")
+    hand_in("untimed", notebook())
     save(course / "students.csv", "id,first_name,last_name\nearly,Ada,Lovelace\n")
     nbgrader("db", "student", "import", "students.csv")
     nbgrader("db", "assignment", "add", "hw1", "--duedate=2027-03-02 00:00:00 UTC")
-    assert [line["total"] for line in grade().values()] == [70, 0, 0]
+    assert [line["total"] for line in grade().values()] == [70, 0, 0, 70]
 
     with gradebook() as book:
         book.grant_extension("hw1", "excused", days=2)
 
-    assert [line["total"] for line in grade().values()] == [70, 70, 0]
+    told = nbgrader("export", "--assignment=['hw1']").stderr
+    graded = grade()
     nbgrader("release_feedback", "hw1")
-    nbgrader("export", "--assignment=['hw1']")
-    assert sorted(row["score"] for row in table(course / "grades.csv")) == ["0.0", "70.0", "70.0"]
+
+    totals = {"early": 70, "excused": 70, "late": 0, "untimed": 70}
+    assert {student: line["total"] for student, line in graded.items()} == totals
+    assert {r["student_id"]: float(r["score"]) for r in table(course / "grades.csv")} == totals
+    assert "no penalty was applied: untimed." in told
+    assert [student for student, line in graded.items() if line["warnings"]] == ["untimed"]
     assert "Ada Lovelace" in (course / "feedback/early/hw1/hw1.html").read_text(encoding="utf-8")
+
+
+def test_after_a_change_of_points_no_outlet_shows_an_old_score(course, hand_in, grade):
+    def exported():
+        told = run("nbgrader", "export", "--assignment=['hw1']", cwd=course).stderr
+        rows = table(course / "grades.csv")
+        return {row["student_id"]: (row["score"], row["max_score"]) for row in rows}, told
+
+    hand_in("ada", notebook())
+    hand_in("bo", notebook(**{"why-scale": "The bowl is a ravine."}))
+    grade()
+    edit(course / "solutions/hw1/points.toml", "predict = 10", "predict = 20")
+    edit(course / "solutions/hw1/points.toml", "why-scale = 0", "why-scale = 5")
+
+    scores, told = exported()
+    assert scores == dict.fromkeys(["ada", "bo"], ("", "85.0")) and "run `linreg grade" in told
+
+    run("nbgrader", "generate_feedback", "hw1", cwd=course)
+    ada, bo = (path.read_text("utf-8") for path in sorted(course.glob("feedback/*/hw1/hw1.html")))
+    assert "20 / 20" in ada and "80 / 85" in ada
+    assert "No total yet" in bo and "/ 85" not in bo
+
+    scores, told = exported()
+    assert scores == {"ada": ("80.0", "85.0"), "bo": ("", "85.0")}
+    assert "bo has no score for hw1: waiting for a marker (why-scale)" in told
 
 
 def test_an_assignment_of_the_instructors_own_is_left_to_nbgrader(course, hand_in, gradebook):

@@ -20,13 +20,13 @@ from autograder.instructor.spreadsheet import Cell, as_cell, csv_bytes
 # Each column's heading, and its width in characters.
 COLUMNS = {
     "student": 15,
-    "item": 15,
+    "item": 20,
     "answer": 72,
-    "mark": 8,
-    "out of": 8,
+    "mark": 10,
+    "out of": 11,
     "comment": 28,
+    "tag": 24,  # hidden, and not last, so that it is sorted along with the rest
     "look for": 62,
-    "tag": 24,
 }
 GUIDE_COLUMNS = {"item": 24, "question": 50, "model answer": 70, "rubric": 55}
 HOW_TO = (
@@ -38,7 +38,7 @@ LINE_HEIGHT = 15
 
 
 def _values(row: Row) -> list[Cell]:
-    return [row.student, row.item, row.answer, None, row.out_of, None, row.look_for, row.tag]
+    return [row.student, row.item, row.answer, None, row.out_of, None, row.tag, row.look_for]
 
 
 def as_csv(rows: Sequence[Row], questions: Mapping[str, Question]) -> bytes:
@@ -87,7 +87,7 @@ def _styles() -> list[NamedStyle]:
             font,
             PatternFill("solid", colour) if colour else PatternFill(),
             Border(bottom=Side("thin", "D1D5DB")),
-            Alignment(horizontal="left", vertical="top", wrap_text=True),
+            Alignment(horizontal="left", vertical="top", wrap_text=True, indent=1),
         )
 
     return [
