@@ -48,7 +48,7 @@ def test_similar_answers_end_up_side_by_side():
     order = side_by_side(texts + [f"{text} Indeed." for text in texts])
 
     assert sorted(order) == [*range(60)]
-    assert sum(abs(order.index(n) - order.index(n + 30)) == 1 for n in range(30)) >= 28
+    assert {abs(order.index(n) - order.index(n + 30)) for n in range(30)} == {1}
 
 
 def with_comment(comment):

@@ -181,6 +181,7 @@ def test_markers_who_disagree_are_listed_and_one_who_corrects_a_sheet_is_not(row
     assert marks() == {"bo": (2, "Thin.\n\nVague."), "cy": (1, "Wrong.")}
 
     assert "disagree: 5 (max.csv, row 2) and 1 (kim.csv)" in load(max=[marked("cy", 5)])
+    assert "disagree: 3 (kim.csv, row 2) and 2 (lee.csv)" in load(kim=[marked("bo", 3)])
     assert "Not applied" not in load(kim=[kim[1], marked("cy", 2, "Half right.")])
     assert marks() == {"bo": (2, "Thin.\n\nVague."), "cy": (2, "Half right.")}
 

@@ -16,14 +16,15 @@ from tests.students import edit, notebook, run, save, script, suite, wait_until,
 SCRIPT = "</pre><img src=x onerror='window.hacked = 1'><script>window.hacked = 1</script>"
 RAISES = f'def predict(X, theta):\n    raise ValueError("{SCRIPT}")\n'
 SEQUENTIAL = with_mistakes("gradientDescent", "sequential-update")
+NO_MEAN = "def computeGradient(X, y, theta):\n    return X.T @ (X @ theta - y)\n"
 CLASS = {
     ("ada", "hw1.ipynb"): notebook(gradientDescent=SEQUENTIAL),
     ("bo", "hw1.ipynb"): notebook(gradientDescent=SEQUENTIAL, **{"why-scale": "A **ravine**."}),
     ("cy", "hw1.ipynb"): b"%PDF-1.7",
     ("di", "hw1.pdf"): b"%PDF-1.7",
     ("eve", "<img src=x>.ipynb"): notebook(predict=RAISES, **{"why-scale": SCRIPT}),
-    ("fay", "hw1.py"): script(computeCost=with_mistakes("computeCost", "missing-m")),
-    ("gus", "hw1.py"): script(computeGradient=with_mistakes("computeGradient", "missing-m")),
+    ("fay", "hw1.py"): script(computeCost=with_mistakes("computeCost", "missing-mean")),
+    ("gus", "hw1.py"): script(computeGradient=NO_MEAN),
 }
 TOKEN = "for-this-test"
 SLOW = 120_000  # milliseconds
@@ -72,8 +73,8 @@ def test_the_report_counts_each_mistake_in_its_own_exercise_and_work_marked_by_h
     def students_with(words):
         return page.locator("tr", has_text=words).first.get_by_role("link").all_inner_texts()
 
-    assert students_with("missing-m in computeCost") == ["fay"]
-    assert students_with("missing-m in computeGradient") == ["gus"]
+    assert students_with("missing-mean in computeCost") == ["fay"]
+    assert students_with("missing-mean in computeGradient") == ["gus"]
     assert students_with("sequential-update in gradientDescent") == ["ada"]
     for words in "6 of 7 submissions marked", "in PDF format", "<img src=x>", f"{date.today():%Y}-":
         expect(page.locator("body")).to_contain_text(words)

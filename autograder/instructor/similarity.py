@@ -3,7 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from zlib import crc32
 
+import numpy as np
 from rapidfuzz import fuzz
 from rapidfuzz.distance import LCSseq
 
@@ -15,6 +17,8 @@ SHORTEST_MATCH = 12  # in words, or twice as many Chinese characters
 LEAST_SHARE = 0.7  # of the shorter text
 RUN = 3  # words in a row
 MOST_CANDIDATES = 3
+MOST_ORDERED = 2500  # texts at once, because every pair of them is compared
+DIMENSIONS = 1024
 
 
 def words_of(text: str) -> Words:
@@ -60,28 +64,24 @@ def clusters(texts: Sequence[Words]) -> list[list[int]]:
 
 
 def side_by_side(texts: Sequence[str]) -> list[int]:
-    """The texts' positions, in an order that puts similar ones next to each other."""
-    vocabularies = [frozenset(words_of(text)) for text in texts]
-
-    def likeness(one: int, other: int) -> float:
-        shared = len(vocabularies[one] & vocabularies[other])
-        return shared / (len(vocabularies[one]) + len(vocabularies[other]) - shared or 1)
-
-    def arranged(some: list[int]) -> list[int]:
-        """Line them up between two that differ most, and cut at the widest gap near the middle."""
-        if len(some) < 3:
-            return some
-        right = min(some, key=lambda i: likeness(i, some[0]))
-        left = min(some, key=lambda i: likeness(i, right))
-        place = {i: likeness(i, right) - likeness(i, left) for i in some}
-        line, margin = sorted(some, key=place.__getitem__), len(some) // 5
-        cuts = range(margin + 1, len(line) - margin)
-        cut = max(cuts, key=lambda at: place[line[at]] - place[line[at - 1]])
-        return arranged(line[:cut]) + arranged(line[cut:])
-
-    # Copies travel together, so that no cut can part them.
+    """The texts' positions, in an order in which each is followed by the most similar one left."""
     copies: dict[frozenset[str], list[int]] = defaultdict(list)
-    for position, vocabulary in enumerate(vocabularies):
-        copies[vocabulary].append(position)
-    order = arranged([same[0] for same in copies.values()])
-    return [position for first in order for position in copies[vocabularies[first]]]
+    for position, text in enumerate(texts):
+        copies[frozenset(words_of(text))].append(position)
+    distinct = [*copies]
+    batches = (distinct[at : at + MOST_ORDERED] for at in range(0, len(distinct), MOST_ORDERED))
+    return [position for batch in batches for words in _chain(batch) for position in copies[words]]
+
+
+def _chain(vocabularies: Sequence[frozenset[str]]) -> Iterator[frozenset[str]]:
+    """By the cosine between texts, in which a rare word weighs more than a common one."""
+    vectors = np.zeros((len(vocabularies), DIMENSIONS), np.float32)
+    for vector, words in zip(vectors, vocabularies, strict=True):
+        vector[[crc32(word.encode()) % DIMENSIONS for word in words]] = 1
+    vectors *= np.log(1 + len(vectors) / (1 + vectors.sum(axis=0)))
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
+    likeness, used, at = vectors @ vectors.T, np.zeros(len(vectors), bool), 0
+    for _ in vocabularies:
+        yield vocabularies[at]
+        used[at] = True
+        at = int(np.where(used, -1, likeness[at]).argmax())

@@ -4,8 +4,9 @@ import json
 import math
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from autograder.authoring.disk import write_whole
@@ -41,7 +42,7 @@ class Entry:
     def place(self) -> str:
         return f"{self.sheet.name}, row {self.row}"
 
-    @property
+    @cached_property
     def score(self) -> float | None:
         return _number(self.mark)
 
@@ -64,10 +65,10 @@ def read_sheet(path: Path) -> list[Entry]:
     if twice := [title for title in NEEDED + OPTIONAL if len(table.columns(title)) > 1]:
         raise Refusal(f"{table.file} has two columns named {twice[0]}. Rename or delete one.")
     columns = [table.column(title) for title in NEEDED + OPTIONAL]
-    entries = (
-        Entry(path.resolve(), number, *("" if i is None else row[i].strip() for i in columns))
-        for number, row in table.rows.items()
-    )
+    sheet, entries = path.resolve(), []
+    for number, row in table.rows.items():
+        cells = ("" if i is None else row[i].strip().replace("\r\n", "\n") for i in columns)
+        entries.append(Entry(sheet, number, *cells))
     return [entry for entry in entries if entry.mark or entry.comment]
 
 
@@ -75,7 +76,7 @@ def load_entries(
     course: Course, key: Key, class_list: Sequence[Standing], entries: Sequence[Entry]
 ) -> Loaded:
     name, loaded = key.assignment, Loaded()
-    wording, origins = course.homework(name).wording("en"), _loaded_before(course, name)
+    wording, log = course.homework(name).wording("en"), _read_log(_log_path(course, name))
     students = {standing.student: standing for standing in class_list}
     tags = {row_tag(name, s.student, item): (s, item) for s in class_list for item in s.marks}
     by_item: dict[tuple[str, str], list[Entry]] = defaultdict(list)
@@ -88,41 +89,39 @@ def load_entries(
             loaded.refused.append(f"{entry.place}: {entry.student}, {entry.item}: {reason}")
 
     for (student, item), rows in by_item.items():
-        mark, origin = students[student].marks[item], origins.get(student, {}).get(item, {})
+        mark, of_student = students[student].marks[item], log.setdefault(student, {})
+        earlier = {} if mark.doubt else of_student.get(item, {})
         try:
-            score, comment = _agreed(rows, mark, origin)
+            score = _agreed_mark(rows, mark, earlier)
         except NotApplied as reason:
             loaded.refused.append(f"{student}, {item}: {reason}")
             continue
+        comment = _joint_comment(rows, mark, earlier)
+        of_student[item] = earlier | {
+            str(row.sheet): {"mark": row.score, "comment": row.comment} for row in rows
+        }
         if (score is None or (score == mark.manual and not mark.doubt)) and comment == mark.comment:
             loaded.unchanged.append((student, item))
-            continue
-        loaded.changes[student, item] = score, comment
-        if score is not None or not origin:
-            origins.setdefault(student, {})[item] = {
-                "sheets": sorted({str(row.sheet) for row in rows}),
-                "mark": score,
-                "comments": [row.comment for row in rows],
-            }
-    if loaded.changes:
-        with course.gradebook() as gradebook:
-            save_manual_marks(gradebook, key, loaded.changes)
-        write_whole(_log(course, name), json.dumps({"format": FORMAT, "items": origins}).encode())
+        else:
+            loaded.changes[student, item] = score, comment
+    with course.gradebook() as gradebook:
+        save_manual_marks(gradebook, key, loaded.changes)
+    write_whole(_log_path(course, name), json.dumps({"format": FORMAT, "students": log}).encode())
     return loaded
 
 
-def _log(course: Course, name: str) -> Path:
+def _log_path(course: Course, name: str) -> Path:
     return course.root / "private" / f"{name}.marking.json"
 
 
-def _loaded_before(course: Course, name: str) -> Json:
-    """By student and item, which sheets gave a mark. That tells a correction from a second view."""
+def _read_log(path: Path) -> Json:
+    """By student, item and sheet, what was loaded. It tells a correction from a second opinion."""
     try:
-        stored = json.loads(_log(course, name).read_bytes())
+        stored = json.loads(path.read_bytes())
     except (OSError, ValueError):
         return {}
-    refuse_newer_format(_log(course, name), stored["format"], FORMAT)
-    return stored["items"]
+    refuse_newer_format(path, stored["format"], FORMAT)
+    return stored["students"]
 
 
 def _number(cell: str) -> float | None:
@@ -185,27 +184,28 @@ def _check(entry: Entry, standing: Standing, item: str, wording: Wording) -> Non
         raise NotApplied(f"it was marked out of {out_of:g}, and now has {most:g} points")
 
 
-def _agreed(rows: Sequence[Entry], mark: Mark, origin: Json) -> tuple[float | None, str]:
-    """The mark and the comment to store. A sheet may correct what it gave itself."""
-    is_own = any(str(row.sheet) in origin.get("sheets", ()) for row in rows)
+def _agreed_mark(rows: Sequence[Entry], mark: Mark, earlier: Json) -> float | None:
+    """A sheet may correct a mark that it alone gave. `earlier` is from the log, by sheet."""
     given = {row.score: row.place for row in rows if row.score is not None}
-    score = next(iter(given), None)
-    is_last_loaded = mark.manual == origin.get("mark")
-    if given and mark.manual is not None and not mark.doubt and not (is_own and is_last_loaded):
-        where = Path(origin["sheets"][0]).name if is_last_loaded else "the gradebook"
-        given.setdefault(mark.manual, where)
+    if given and mark.manual is not None and not mark.doubt:
+        givers = {Path(sheet) for sheet, was in earlier.items() if was["mark"] == mark.manual}
+        if not givers:
+            given.setdefault(mark.manual, "the gradebook")
+        elif others := givers - {row.sheet for row in rows}:
+            given.setdefault(mark.manual, min(others).name)
     if len(given) > 1:
         marks = " and ".join(f"{value:g} ({place})" for value, place in given.items())
         raise NotApplied(f"the markers disagree: {marks}")
-    return score, "\n\n".join(_comments(rows, mark, origin["comments"] if is_own else []))
+    return next(iter(given), None)
 
 
-def _comments(rows: Sequence[Entry], mark: Mark, superseded: Sequence[str]) -> Iterator[str]:
-    """Another marker's comment is kept, unless it was on an earlier answer."""
-    new = dict.fromkeys(row.comment.replace("\r\n", "\n") for row in rows if row.comment)
-    kept = "" if new and mark.doubt else mark.comment
-    for comment in superseded if new else ():
-        kept = kept if comment in new else kept.replace(comment.replace("\r\n", "\n"), "").strip()
-    if kept and not any(kept in comment for comment in new if comment != kept):
-        yield kept
-    yield from (comment for comment in new if f"\n{comment}\n" not in f"\n{kept}\n")
+def _joint_comment(rows: Sequence[Entry], mark: Mark, earlier: Json) -> str:
+    """Another marker's comment is kept, unless it was on an answer that has since changed."""
+    kept = "" if mark.doubt and any(row.comment for row in rows) else mark.comment
+    for row in rows:
+        old = earlier.get(str(row.sheet), {}).get("comment", "")
+        if old and old in kept:
+            kept = kept.replace(old, row.comment, 1).strip()
+        elif row.comment != old and f"\n{row.comment}\n" not in f"\n{kept}\n":
+            kept = f"{kept}\n\n{row.comment}".strip()
+    return kept
