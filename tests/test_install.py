@@ -7,7 +7,7 @@ import sys
 import pytest
 from nbgrader.api import Gradebook
 
-from tests.students import clone, run
+from tests.students import clone, run, save
 
 
 def install(source, tmp_path):
@@ -38,15 +38,18 @@ def from_git(project, tmp_path):
 @pytest.mark.parametrize(
     "way", [lambda project, _: project, from_wheel, from_git], ids=["clone", "wheel", "git"]
 )
-def test_the_demo_grades_a_class(way, tmp_path):
+def test_the_demo_grades_a_class(way, tmp_path, fresh_course):
     kit = way(clone(tmp_path / "project"), tmp_path)
     elsewhere = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(kit)}}
     where = [sys.executable, "-c", "import autograder; print(autograder.__file__)"]
     assert subprocess.check_output(where, text=True, **elsewhere).startswith(str(kit))
 
+    demo = tmp_path / "linreg-demo"
+    if way is not from_wheel:  # a private key takes most of the time, and is drawn once here
+        save(demo / "private/hw1.key.json", (fresh_course / "private/hw1.key.json").read_bytes())
+
     printed = run("autograder", "demo", **elsewhere).stdout
 
-    demo = tmp_path / "linreg-demo"
     assert "missing-x" in printed and "Needs attention" in printed
     with Gradebook(f"sqlite:///{demo}/gradebook.db", "linreg") as book:
         scores = [submission.score for submission in book.assignment_submissions("hw1")]

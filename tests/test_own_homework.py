@@ -124,6 +124,7 @@ def test_a_half_written_homework_does_not_hold_up_another(hw3, linreg, hand_in):
     printed = linreg("grade", "hw1")
 
     assert "1 passed everything" in printed and "making the keys" not in printed
+    run("nbgrader", "autograde", "hw1", cwd=hw3.parents[1])
     assert "double.py, line 1" in linreg("build", status=2)
 
 
@@ -134,6 +135,7 @@ def test_a_half_written_homework_does_not_hold_up_another(hw3, linreg, hand_in):
         ("lesson.en.md", "<!-- exercise: double -->\n" * 2, "twice"),
         ("exercises/double.py", "", "has no exercise"),
         ("exercises/double.py", DOUBLE.replace("[(1.5,)]", "[]"), "with `examples`"),
+        ("exercises/double.py", DOUBLE.replace("=double", "=lambda x: x"), "with `def`"),
         ("exercises/copy.py", DOUBLE, "called double too"),
         ("points.toml", "[points]\ntriple = 1", "triple is under [points]"),
         ("points.toml", "[point]\ndouble = 1", "point is none of the tables"),

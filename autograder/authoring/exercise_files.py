@@ -1,6 +1,7 @@
 """Import the files in a homework's `exercises/` folder."""
 
 import importlib
+import inspect
 import sys
 import traceback
 import zipfile
@@ -23,6 +24,8 @@ def exercises_in(course: Path, homework: str) -> dict[str, Exercise]:
             continue
         if not isinstance(exercise, Exercise) or not exercise.examples or not exercise.returns:
             raise Refusal(f"{path}: EXERCISE must be an Exercise, with `examples` and `returns`.")
+        if not inspect.isfunction(exercise.solution) or not exercise.name.isidentifier():
+            raise Refusal(f"{path}: the solution must be a function written with `def`.")
         if found.setdefault(exercise.name, exercise) is not exercise:
             raise Refusal(f"{path}: another file has an exercise called {exercise.name} too.")
     return found

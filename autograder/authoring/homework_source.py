@@ -43,9 +43,9 @@ class HomeworkSource:
         return _lesson(self.folder, language)
 
     def wording(self, language: str) -> Wording:
-        """Model answers included. What nobody has translated yet is in another language."""
+        """Model answers included. An untranslated entry is in English, or the course's language."""
         entries: dict[str, str] = {}
-        for code in reversed(_best_first(language)):
+        for code in reversed(dict.fromkeys([language, "en", course_language(self.course)])):
             entries |= engine_wording(code).entries
             entries |= read_catalogue(Path(__file__).with_name("messages") / f"{code}.toml")
             for stem in "../", "", "lesson.", "rubric.":
@@ -121,12 +121,8 @@ def load_source(course: Path, name: str) -> HomeworkSource:
     )
 
 
-def _best_first(language: str) -> list[str]:
-    return list(dict.fromkeys([language, "en", *LANGUAGES]))
-
-
 def _lesson(folder: Path, language: str) -> str:
-    for code in _best_first(language):
+    for code in language, "en", *LANGUAGES:
         if (path := folder / f"lesson.{code}.md").exists():
             return read_text(path)
     raise Refusal(f"{folder.name} has no lesson. Write {folder / f'lesson.{language}.md'}.")

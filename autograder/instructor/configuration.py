@@ -10,6 +10,7 @@ from traitlets.config import Config
 from autograder.authoring.build import source_files, write_source
 from autograder.authoring.handout import public_key
 from autograder.authoring.homework_source import assignment_names, course_language, load_source
+from autograder.instructor.course import RUN_BY_NBGRADER
 from autograder.instructor.nbgrader_folders import accept_folders_without_notebooks
 from autograder.wording import engine_wording
 
@@ -41,7 +42,7 @@ def configure(c: Config, root: Path) -> None:
 
     # These are git-ignored, so a fresh clone lacks them.
     (root / "exchange").mkdir(exist_ok=True)
-    for name in assignment_names(root):
+    for name in assignment_names(root) if RUN_BY_NBGRADER.get() else []:
         if not (root / "source" / name).exists():
             # A half-written homework must not stop work on another. Its build says what is wrong.
             with suppress(Exception):

@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +29,8 @@ from autograder.selfcheck.built_homework import BuiltHomework, enclosing_course
 from autograder.wording import Refusal
 
 COURSE_FILES = ("solutions", "assignments", "data", "nbgrader_config.py", ".gitignore")
+# nbgrader needs every `source/` folder at its start. `linreg` builds only the one that it needs.
+RUN_BY_NBGRADER = ContextVar("RUN_BY_NBGRADER", default=True)
 
 
 @dataclass(frozen=True)
@@ -43,8 +46,10 @@ class Course:
             raise Refusal("This is no course. Go to one, or make one with `linreg init DIR`.")
         application = NbGrader(log_level=logging.ERROR, raise_config_file_errors=True)
         sys.path.append(str(root))  # as nbgrader does, for a course's own plugins
+        context = copy_context()
+        context.run(RUN_BY_NBGRADER.set, False)
         with chdir(root):
-            application.load_config_file(suppress_errors=False)
+            context.run(application.load_config_file, suppress_errors=False)
         return Course(root, application.config, CourseDirectory(config=application.config))
 
     def folder(self, step: str, student: str, assignment: str) -> Path:
