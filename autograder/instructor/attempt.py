@@ -1,7 +1,7 @@
 """Mark one student's whole folder: the best work in it counts, in whichever file it is."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
@@ -41,7 +41,7 @@ def mark_folder(
     key: Key,
     sandbox: Sandbox,
     data: Path | None = None,
-    lesson: Collection[str] = (),
+    lesson: frozenset[str] = frozenset(),
 ) -> Attempt:
     """`data` is the folder with the assignment's own files, and `lesson` the handout's lines."""
     try:
@@ -148,7 +148,7 @@ def _with_writing(
     found: Survey,
     submissions: Sequence[Submission],
     key: Key,
-    lesson: Collection[str],
+    lesson: frozenset[str],
 ) -> Attempt:
     """Code in the script and answers in the notebook, or in a note, are one piece of work."""
     numbers = {question: number for number, question in enumerate(key.questions, 1)}

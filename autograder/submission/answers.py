@@ -7,9 +7,9 @@ a person to read when an answer is missing.
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import zip_longest
 
 from autograder.submission.prose import Passage, Prose, passages
@@ -52,7 +52,7 @@ def written_answer(prose: Sequence[Prose], question: str, number: int) -> str:
 
 
 def read_writing(
-    prose: Sequence[Prose], numbers: dict[str, int], lesson: Collection[str] = ()
+    prose: Sequence[Prose], numbers: dict[str, int], lesson: frozenset[str] = frozenset()
 ) -> Writing:
     """`numbers` has each question's number, and `lesson` comes from `lesson_lines`."""
     reader = _Reader(numbers, lesson)
@@ -71,7 +71,7 @@ def read_writing(
 
 
 class _Reader:
-    def __init__(self, numbers: dict[str, int], lesson: Collection[str]) -> None:
+    def __init__(self, numbers: dict[str, int], lesson: frozenset[str]) -> None:
         self.numbers, self.lesson = numbers, lesson
         # By the question's number and whether the label was the student's own: runs of lines.
         self.found: dict[tuple[int, bool], list[list[str]]] = defaultdict(list)
@@ -111,6 +111,8 @@ class _Reader:
 
     def read_text(self, text: str, cell: Prose, is_answer_cell: bool) -> list[str]:
         """Returns the student's lines that belong to no answer."""
+        if self.answer is None and _is_plain_lesson(text, self.lesson):
+            return []
         loose: list[str] = []
         asking = is_our_question = False
         for line in _lines(text):
@@ -138,6 +140,13 @@ class _Reader:
         if self.answer and self.answer[-1] and (not cell.is_code or text.endswith("\n")):
             self.answer.append("")
         return loose
+
+
+@lru_cache(maxsize=512)
+def _is_plain_lesson(text: str, lesson: frozenset[str]) -> bool:
+    """Whether it has no label, and nothing of the student's. That is most of every file."""
+    lines = [line.lstrip("# ") for line in text.split("\n")]
+    return not any(map(_labels().match, lines)) and {*map(_bare, lines)} - {""} <= lesson
 
 
 def _opens_with_code(parts: Sequence[Passage]) -> bool:
