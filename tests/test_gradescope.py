@@ -17,7 +17,7 @@ import pytest
 
 from autograder.key import load_key
 from autograder.marking.diagnosis import example
-from autograder.platforms.gradescope_results import FILES
+from autograder.platforms.gradescope.results import FILES
 from autograder.sandbox.call import Outcome
 from autograder.wording import LANGUAGES, PLACEHOLDER, read_catalogue
 from tests.students import ROOT, notebook, run, save, script, suite, with_mistakes
@@ -272,8 +272,8 @@ def test_nor_can_it_on_a_host_without_landlock(root):
         subprocess.run([root / "bin/python3", "-c", "import landlockpy"], user=65534, check=True)
     except (OSError, subprocess.CalledProcessError):
         pytest.skip("no Python here can be run as another user")
-    with (root / "source/autograder/sandbox/kernel.py").open("a") as kernel:
-        kernel.write("\ndef _ruleset(*_):\n    raise OSError\n")
+    with (root / "source/autograder/sandbox/linux.py").open("a") as layer:
+        layer.write("\ndef _ruleset(*_):\n    raise OSError\n")
     printed, enforced = opens(root)
     assert "landlock" not in enforced
     assert printed == ["refused"] * 4
@@ -326,6 +326,26 @@ def test_requirements_are_the_projects_own():
     declared = project["dependencies"] + project["optional-dependencies"]["instructor"]
     wanted = (FILES / "requirements.txt").read_text().split()
     assert set(wanted) <= {requirement.partition(";")[0] for requirement in declared}
+
+
+def test_the_homeworks_own_files_are_there_but_not_the_solved_notebook(root):
+    names = {path.name for path in (root / "source/assignment").iterdir()}
+    assert {"hw1.py", "hw1_pictures.py", "ames.csv"} <= names
+    assert "hw1.ipynb" not in names
+
+
+def test_a_library_that_the_homework_allows_is_installed_by_its_package(course, linreg, tmp_path):
+    points = course / "solutions/hw1/points.toml"
+    stock = points.read_text(encoding="utf-8").partition("\n[libraries]")[0]
+    points.write_text(f'{stock}\n[libraries]\nallowed = ["yaml"]\n', encoding="utf-8")
+    linreg("gradescope", "hw1", "--out", "private/upload.zip")
+    root = unpack(course / "private/upload.zip", tmp_path / "autograder")
+
+    assert "PyYAML" in (root / "source/requirements.txt").read_text().split()
+    assert (root / "source/imports.py").read_text().endswith(", yaml\n")
+
+    points.write_text(f'{stock}\n[libraries]\nallowed = ["absent"]\n', encoding="utf-8")
+    assert "absent" in linreg("gradescope", "hw1", "--out", "private/upload.zip", status=2)
 
 
 def test_setup_changes_nothing_where_python_is_ready(root):

@@ -3,7 +3,7 @@
 import argparse
 
 from autograder.instructor.course import opened_course
-from autograder.platforms.gradescope import write_autograder
+from autograder.platforms.gradescope.bundle import write_autograder
 
 
 def run(arguments: argparse.Namespace) -> list[str]:

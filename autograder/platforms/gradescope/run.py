@@ -16,7 +16,7 @@ from pathlib import Path
 
 from autograder.instructor.attempt import mark_folder
 from autograder.key import load_key
-from autograder.platforms.gradescope_results import results, wording_for
+from autograder.platforms.gradescope.results import results, wording_for
 from autograder.sandbox.process import PACKAGE, Sandbox
 from autograder.selfcheck.built_homework import KEY_SUFFIX, homeworks_in
 from autograder.selfcheck.terminal import report

@@ -18,7 +18,7 @@ from autograder.selfcheck.terminal import describe
 from autograder.values import Json
 from autograder.wording import Phrase, Wording, read_catalogue
 
-FILES = Path(__file__).with_name("gradescope_files")
+FILES = Path(__file__).parent
 # Unless told otherwise, Gradescope renders the top-level output as HTML.
 DISPLAY = {
     **dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text"),

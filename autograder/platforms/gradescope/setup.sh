@@ -10,7 +10,7 @@ is_recent() {
 }
 
 is_ready() {
-    is_recent "$1" && "$1" -c 'import landlockpy, matplotlib, numpy, pyseccomp'
+    is_recent "$1" && "$1" -c "$(<"$source/imports.py")"
 }
 
 from_path() {
