@@ -150,7 +150,12 @@ def test_a_handout_in_the_other_language_is_read_too(attempt, handout, file):
 
 @pytest.mark.parametrize(
     ("draft", "final"),
-    [("draft.ipynb", "mine.ipynb"), ("hw1.ipynb", "hw1_final.ipynb"), ("old/hw1.ipynb", "z.ipynb")],
+    [
+        ("draft.ipynb", "mine.ipynb"),
+        ("hw1.ipynb", "hw1_final.ipynb"),
+        ("old/hw1.ipynb", "z.ipynb"),
+        ("hw1_v1.ipynb", "hw1_v2.ipynb"),
+    ],
 )
 def test_the_final_files_answer_counts_and_the_drafts_is_shown_beside_it(attempt, draft, final):
     slip = with_mistakes("computeCost", "missing-half")

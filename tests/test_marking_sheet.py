@@ -200,6 +200,8 @@ def test_a_resubmitted_answer_comes_out_again_and_marked_ones_do_not(
     load(lee=[again | {"mark": 1}])
     totals = {student: line["total"] for student, line in grade().items()}
     assert totals == dict.fromkeys(ANSWERS, 74) | {"cy": 71, "di": 64}
+    for _ in range(2):
+        assert "nothing waits" in linreg("marking", "hw1", "--out", "last.xlsx")
 
 
 def test_sixty_students_and_three_markers_give_one_total_everywhere(

@@ -21,7 +21,10 @@ from autograder.wording import Phrase, phrase
 MOST_FILES_MARKED = 10
 MOST_COMMENTS = 200
 FINAL = re.compile(r"final|最终|终稿|定稿", re.I)
-DRAFT = re.compile(r"draft|backup|scratch|(?<![a-z])(old|bak)(?![a-z])|草稿|初稿|备份|旧", re.I)
+DRAFT = re.compile(
+    r"draft|backup|scratch|copy|(?<![a-z])(old|bak)(?![a-z])|草稿|初稿|备份|副本|旧", re.I
+)
+VERSION = re.compile(r"(?<![a-z])v(?:ersion)?[ _]?(\d+)", re.I)
 FUNCTION = re.compile(r"^def (\w+)\(.*(?:\n+[ \t)].*)*", re.M)
 NOTES = (".md", ".txt")
 DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".jpg", ".jpeg", ".png", ".heic")
@@ -62,10 +65,11 @@ def _name(path: Path, folder: Path) -> str:
     return printable(path.relative_to(folder).as_posix())
 
 
-def _draftiness(path: Path, folder: Path) -> int:
-    """By its name: -1 for a final version, 1 for a draft, and 0 if it does not say."""
+def _draftiness(path: Path, folder: Path) -> tuple[int, int]:
+    """Sorts by what a file's name says: a final version first, a draft last, and v2 before v1."""
     name = _name(path, folder)
-    return bool(DRAFT.search(name)) - bool(FINAL.search(name))
+    version = VERSION.search(name)
+    return bool(DRAFT.search(name)) - bool(FINAL.search(name)), -int(version[1]) if version else 0
 
 
 def _mark_code(
@@ -73,7 +77,7 @@ def _mark_code(
 ) -> tuple[Attempt, list[Submission]]:
     """Also returns every file that has the homework's functions, the best first."""
 
-    def promise(submission: Submission) -> tuple[int, int, bool, str]:
+    def promise(submission: Submission) -> tuple[int, tuple[int, int], bool, str]:
         path = submission.path
         started = sum(map(submission.code.started, key.exercises))
         return -started, _draftiness(path, folder), path.stem != key.assignment, path.suffix

@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from autograder.result import Verdict
 
+LONGEST_MARKDOWN = 4000  # characters: the time to render odd text can grow as its square
 # Four kinds of token are enough here, and Pygments would take as long as the grading itself.
 TOKEN = re.compile(
     r"(?P<comment>#.*)"
@@ -73,4 +74,6 @@ def _markdown() -> mistune.Markdown:
 
 @lru_cache(maxsize=4096)
 def markdown(text: str) -> Markup:
+    if len(text) > LONGEST_MARKDOWN:
+        return Markup('<pre class="text">%s</pre>') % text
     return Markup(_markdown()(text))

@@ -59,7 +59,9 @@ class NotApplied(Exception):
 
 
 def read_sheet(path: Path) -> list[Entry]:
-    table = read_table(path, lambda row, _: {*NEEDED} <= {*map(squashed, row[:50])})
+    table = read_table(
+        path, lambda row, _: {*NEEDED} <= {*map(squashed, row[:50])}, may_be_empty=True
+    )
     if not table:
         raise Refusal(f"{path} is no marking sheet: it needs the columns {', '.join(NEEDED)}.")
     if twice := [title for title in NEEDED + OPTIONAL if len(table.columns(title)) > 1]:
