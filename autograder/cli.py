@@ -1,6 +1,8 @@
 """The `linreg` command's arguments. The work is in `commands/`."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import sys
 from pathlib import Path
@@ -10,7 +12,7 @@ from autograder.wording import LANGUAGES, Refusal
 
 INSTRUCTOR_LIBRARIES = (
     *("cattrs", "filelock", "jinja2", "nbgrader", "openpyxl", "sqlalchemy", "tqdm", "traitlets"),
-    "tomlkit",
+    *("markupsafe", "mistune", "rapidfuzz", "tomlkit"),
 )
 
 
@@ -25,6 +27,9 @@ def _run(arguments: argparse.Namespace) -> int:
 
     # Optional in jsonschema and of no use here, this takes half of the time to import nbgrader.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # Searching nbgrader's many objects for cycles, as it loads and at exit, is a tenth of a run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         told = importlib.import_module(f"autograder.commands.{arguments.command}").run(arguments)
     except ModuleNotFoundError as missing:

@@ -75,7 +75,9 @@ def squashed(text: str) -> str:
     return "".join(words(text))
 
 
-def read_table(path: Path, rate: Callable[[Row, Row], int]) -> Table | None:
+def read_table(
+    path: Path, rate: Callable[[Row, Row], int], *, may_be_empty: bool = False
+) -> Table | None:
     """From CSV or .xlsx. The header is the row that `rate(row, next row)` likes best, if any.
 
     Of a workbook's sheets, the one that was open is read if it has a header, or else the first.
@@ -85,7 +87,9 @@ def read_table(path: Path, rate: Callable[[Row, Row], int]) -> Table | None:
     headers = [
         ((rating, sum(bool(cell.strip()) for cell in row)), grid, number)
         for grid in grids
-        for (number, row), (_, below) in pairwise(islice(grid.rows.items(), MOST_TITLE_ROWS + 2))
+        for (number, row), (_, below) in pairwise(
+            [*islice(grid.rows.items(), MOST_TITLE_ROWS + 2), *[(0, ())] * may_be_empty]
+        )
         if (rating := rate(row, below))
     ]
     if not headers:
