@@ -5,11 +5,10 @@ import json
 import pytest
 
 from autograder.instructor.attempt import mark_folder
-from autograder.instructor.course import Course
-from autograder.instructor.material import handout_lines
+from autograder.instructor.handed_out import handout_lines
 from tests import accidents
 from tests.accidents import RIGHT, code_cell, with_cells, with_extra, without_metadata
-from tests.students import homework, notebook, save, scoring, script, with_mistakes
+from tests.students import edit, homework, notebook, save, scoring, script, with_mistakes
 
 ANSWER = "The contours are long and thin, so one rate cannot suit both."
 CHINESE = "因为两个参数的曲率相差很大。"
@@ -108,7 +107,7 @@ BLANK = {
 
 @pytest.fixture(scope="module")
 def lesson(fresh_course):
-    return handout_lines(Course.at(fresh_course), "hw1")
+    return handout_lines(fresh_course, "hw1")
 
 
 @pytest.fixture
@@ -164,6 +163,17 @@ def test_the_final_files_answer_counts_and_the_drafts_is_shown_beside_it(attempt
         ANSWER,
         f"[{draft}]\nTo do.",
     )
+
+
+def test_a_handout_from_before_the_lesson_was_edited_is_not_the_students_prose(
+    course, hand_in, grade
+):
+    edit(course / "solutions/hw1/points.toml", "why-scale = 0", "why-scale = 5")
+    edit(course / "solutions/hw1/lesson.en.md", " the ", " THE ")
+    hand_in("blank", SCRIPT, "hw1.py")
+    hand_in("unlabelled", FOR_A_PERSON["in a last comment"], "hw1.py")
+
+    assert [line["total"] for line in grade().values()] == [70, None]
 
 
 def test_answers_may_come_in_a_file_of_their_own(attempt):

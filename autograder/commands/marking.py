@@ -15,9 +15,9 @@ from autograder.commands.paths import near
 from autograder.instructor.course import Course, opened_course
 from autograder.instructor.marking_sheet.loading import load_entries, read_sheet
 from autograder.instructor.marking_sheet.rows import waiting_rows
-from autograder.instructor.material import questions
 from autograder.instructor.notices import moved_marks
 from autograder.instructor.pages import write_feedback
+from autograder.instructor.questions import questions
 from autograder.instructor.record import refuse_newer_records
 from autograder.instructor.standing import standings
 from autograder.wording import Refusal

@@ -32,7 +32,7 @@ from autograder.instructor.freshness import (
     receipts_digest,
 )
 from autograder.instructor.gradebook import save_marks, students_in
-from autograder.instructor.material import handout_lines
+from autograder.instructor.handed_out import handout_lines
 from autograder.instructor.record import FORMAT, Record, load_record, save_record
 from autograder.key import Key
 from autograder.sandbox.process import Sandbox
@@ -59,7 +59,7 @@ def grade_class(
     """The caller holds the course's lock, and has made the assignment ready."""
     key, homework = course.private_key(name), course.homework(name)
     wording, released = homework.wording(), json.loads(course.released_notebook(name))
-    lesson = handout_lines(course, name)
+    lesson = handout_lines(course.root, name)
     sandboxes: SimpleQueue[Sandbox] = SimpleQueue()
 
     def grade(student: str) -> tuple[Record, Record | None]:

@@ -11,11 +11,11 @@ from functools import lru_cache
 
 from autograder.authoring.homework_source import HomeworkSource, load_source
 from autograder.instructor.course import Course
-from autograder.instructor.material import handout_lines, questions
+from autograder.instructor.handed_out import handout_lines
+from autograder.instructor.questions import questions
 from autograder.instructor.record import Record
 from autograder.instructor.similarity import (
     SHORTEST_MATCH,
-    WORD,
     Words,
     clusters,
     length,
@@ -45,7 +45,7 @@ class Group:
 def find_look_alikes(course: Course, name: str, class_list: Sequence[Standing]) -> list[Group]:
     records = {standing.student: standing.record for standing in class_list}
     source = load_source(course.root, name)
-    lesson = [tuple(WORD.findall(line.casefold())) for line in handout_lines(course, name)]
+    lesson = [*map(words_of, handout_lines(course.root, name))]
     return [
         *_stock_code(records, source),
         *_answers(records, source, lesson),
@@ -71,8 +71,9 @@ def _answers(records: Records, source: HomeworkSource, lesson: list[Words]) -> I
     if not any(record.work.get(id) for record in records.values() for id in source.questions):
         return
     versions = [questions(source, language) for language in LANGUAGES]
+    quotations = {run for line in lesson for run in runs(line, QUOTATION)}
     asked = [words_of(question.text) for version in versions for question in version.values()]
-    quotations = {run for line in lesson + asked for run in runs(line, QUOTATION)}
+    quotations |= {run for text in asked for run in runs(text, QUOTATION)}
 
     def own_words(text: str) -> Words:
         words = words_of(text)

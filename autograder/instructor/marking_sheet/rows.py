@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
-from autograder.instructor.material import Question
+from autograder.instructor.questions import Question
 from autograder.instructor.record import ALSO_WRITTEN, NOT_FOUND, Record
 from autograder.instructor.similarity import side_by_side
 from autograder.instructor.standing import Standing

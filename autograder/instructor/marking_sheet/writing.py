@@ -14,7 +14,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from autograder.instructor.marking_sheet.rows import Row
-from autograder.instructor.material import Question
+from autograder.instructor.questions import Question
 from autograder.instructor.spreadsheet import Cell, as_cell, csv_bytes
 
 # Each column's heading, and its width in characters.
