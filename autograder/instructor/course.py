@@ -24,6 +24,7 @@ from autograder.authoring import notes, stock
 from autograder.authoring.build import Build, build, private_key_path, refuse_newer_files, stamp
 from autograder.authoring.disk import write_whole
 from autograder.authoring.homework_source import HomeworkSource, assignment_names, load_source
+from autograder.instructor.handed_out import remember_handouts
 from autograder.key import Key, load_key
 from autograder.selfcheck.built_homework import BuiltHomework, enclosing_course
 from autograder.wording import Refusal
@@ -126,6 +127,7 @@ class Course:
         for made in builds:
             name = made.assignment.name
             self._stamp(name).unlink(missing_ok=True)
+            remember_handouts(self.root, name, self._release(name))
             kept += made.write()
             self._generate_assignment(name)
             self._stamp(name).write_text(stamp(self.root, name))
