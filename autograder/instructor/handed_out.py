@@ -5,10 +5,10 @@ A student may work in either language, and in a handout from before the lesson w
 
 import json
 from contextlib import suppress
-from itertools import product
+from functools import partial
 from pathlib import Path
 
-from autograder.authoring.cells import lesson_cells
+from autograder.authoring.cells import as_notebook, as_script, lesson_cells
 from autograder.authoring.disk import write_whole
 from autograder.authoring.homework_source import load_source
 from autograder.submission.answers import lesson_lines
@@ -22,17 +22,19 @@ def handout_lines(root: Path, name: str) -> frozenset[str]:
 
 def remember_handouts(root: Path, name: str, released: Path) -> None:
     """Call this before a build replaces the `released` notebook, and the script beside it."""
-    source = load_source(root, name)
-    texts = [
-        cell.text
-        for language, script in product(LANGUAGES, (False, True))
-        for cell in lesson_cells(source, language, solved=False, script=script)
-    ]
+    source, texts = load_source(root, name), []
+    for language in LANGUAGES:
+        cells = partial(lesson_cells, source, language, solved=False)
+        texts += [as_script(cells(script=True)), *_cell_texts(as_notebook(cells(script=False)))]
     with suppress(OSError, ValueError):
-        texts += ["".join(cell["source"]) for cell in json.loads(released.read_bytes())["cells"]]
+        texts += _cell_texts(released.read_text(encoding="utf-8"))
         texts.append(released.with_suffix(".py").read_text(encoding="utf-8"))
     lines = handout_lines(root, name) | lesson_lines(texts)
     write_whole(_path(root, name), "\n".join(sorted(lines)).encode())
+
+
+def _cell_texts(notebook: str) -> list[str]:
+    return ["".join(cell["source"]) for cell in json.loads(notebook)["cells"]]
 
 
 def _path(root: Path, name: str) -> Path:
