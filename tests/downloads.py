@@ -45,6 +45,28 @@ def moodle(uploads, *, joint="/"):
     }
 
 
+def blackboard(uploads, *, title="Homework 1", day=3):
+    """An upload's id is its username."""
+    files = {}
+    for upload in uploads:
+        start = f"{title}_{upload.id}_attempt_2027-01-{day:02}-11-20-00"
+        files[f"{start}.txt"] = f"Name: {upload.name} ({upload.id})\nAssignment: {title}\n"
+        files |= {f"{start}_{file}": work for file, work in upload.files.items()}
+    return files
+
+
+def brightspace(uploads, *, joint="/", time="Jan 2, 2027 1015 AM"):
+    return {"index.html": "<html>"} | {
+        f"3970{upload.id}-2557369 - {upload.name} - {time}{joint}{file}": work
+        for upload in uploads
+        for file, work in upload.files.items()
+    }
+
+
+def chaoxing(uploads):
+    return {f"20230{u.id}-{u.name}.zip": zip_bytes(u.files) for u in uploads}
+
+
 def subfolders(uploads):
     return {f"{u.name}/{file}": work for u in uploads for file, work in u.files.items()}
 

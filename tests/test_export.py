@@ -7,10 +7,20 @@ import zipfile
 import openpyxl
 import pytest
 
-from autograder.platforms.roster import read_roster
+from autograder.platforms.exports.own_sheet import split_heading
+from autograder.platforms.exports.roster import read_roster
 from autograder.wording import Refusal
 from tests import downloads
-from tests.downloads import Upload, canvas, moodle, zipped
+from tests.downloads import (
+    Upload,
+    blackboard,
+    brightspace,
+    canvas,
+    chaoxing,
+    moodle,
+    zip_bytes,
+    zipped,
+)
 from tests.students import edit, notebook, run, save, scoring, script, table, with_mistakes
 
 NO_HALF = script(computeCost=with_mistakes("computeCost", "missing-half"))
@@ -84,7 +94,7 @@ def exported(linreg, tmp_path):
     return export
 
 
-@pytest.mark.parametrize("layout", [canvas, moodle, downloads.subfolders, downloads.loose_files])
+@pytest.mark.parametrize("layout", [canvas, moodle, downloads.subfolders])
 def test_from_each_download_to_each_export(grade, exported, tmp_path, layout):
     grade(zipped(tmp_path / "class.zip", layout(CLASS)))
     everyone = [*CLASS, ABSENT]
@@ -123,10 +133,10 @@ def test_a_mailed_file_does_not_go_to_whichever_namesake_is_left(grade, exported
     grade(save(tmp_path / "Li Na.py", scoring(50)))
     grade(zipped(tmp_path / "class.zip", canvas(NAMESAKES[:1])))
 
-    rows, printed = exported("canvas", canvas_rows(NAMESAKES))
+    rows, printed = exported("canvas", canvas_rows(NAMESAKES, points="140"))
 
-    assert on_canvas(rows) == {"21": "10"}
-    assert "Enter these by hand" in printed and "Li_Na: 50" in printed
+    assert on_canvas(rows) == {"21": "20"}
+    assert "Enter these by hand" in printed and "Li_Na: 100 of 140" in printed
 
 
 def test_the_worksheet_shows_that_a_mailed_file_may_be_a_namesakes(grade, exported, tmp_path):
@@ -144,26 +154,169 @@ def test_the_worksheet_shows_that_a_mailed_file_may_be_a_namesakes(grade, export
     assert marks()[0] == ["70", "10", "50"]
 
 
-BOTH = [["学号", "姓名"], ["2023001", "张三"], ["2023002", "李四"], ["2023003", "张三"]]
+def test_work_whose_id_and_name_disagree_gets_a_row_of_its_own(grade, exported, tmp_path):
+    files = {"2023001-张三-作业1.py": scoring(30), "2023002_王五.py": scoring(40)}
+    grade(zipped(tmp_path / "class.zip", files))
+    roster = [["学号", "姓名"], ["2023001", "张三"], ["2023002", "李四"], ["2023003", "王五"]]
+
+    rows, printed = exported("csv", roster)
+
+    assert [row["total"] for row in rows] == ["30", "", "", "40"]
+    assert "not on the roster: 2023002_王五" in printed
+
+
+TEAMS = [Upload("Team A", 12, {"hw1.py": scoring(70)}), Upload("Team_B", 9, {"a.py": scoring(20)})]
+
+
+def with_groups(rows, title, *groups):
+    cells = [title, *groups, *[""] * len(rows)]
+    return [[*row[:4], cell, *row[4:]] for row, cell in zip(rows, cells, strict=False)]
+
+
+def test_a_moodle_groups_mark_goes_to_its_members_and_not_to_its_number(grade, exported, tmp_path):
+    grade(zipped(tmp_path / "class.zip", moodle(TEAMS)))
+    groups = "Team A", "Team_B", "Team A", "Team C"
+
+    for language, title in ("en", "Group"), ("fr", "Groupe"):
+        rows, printed = exported(
+            "moodle", with_groups(worksheet_rows(CLASS, language), title, *groups)
+        )
+        assert [[*row.values()][5] for row in rows] == ["70", "20", "70", ""]
+        assert "The mark of Team A goes to Ada Lovelace; 张 伟." in printed
+
+    assert "cannot go to its members" in exported("moodle", worksheet_rows(CLASS), status=2)[1]
+
+
+def test_a_canvas_groups_mark_needs_a_roster_that_has_groups(grade, exported, tmp_path):
+    team = {"teama_12_70001_hw1.py": scoring(70)}
+    grade(zipped(tmp_path / "class.zip", team | canvas(CLASS[2:3])))
+
+    rows, printed = exported("canvas", canvas_rows(CLASS))
+    assert on_canvas(rows) == {"12": "70", "13": "50"}
+    assert "O'Neil, Bo: teama" in printed and "cannot go to its members" in printed
+    assert "handed in nothing" not in printed
+
+    groups = "", "Team A", "Team A", "Team A", "Team B"
+    rows, _ = exported("canvas", with_groups(canvas_rows(CLASS), "Group", *groups))
+    assert on_canvas(rows) == {"11": "70", "12": "70", "13": "50"}
+
+
+def test_blind_marking_on_moodle_goes_by_number(grade, exported, tmp_path):
+    grade(zipped(tmp_path / "a.zip", moodle([Upload("Participant", 12, {"a.py": scoring(20)})])))
+    rows, _ = exported("moodle", worksheet_rows(CLASS))
+    assert [row["Grade"] for row in rows] == ["", "20", "", ""]
+
+
+@pytest.fixture
+def filled(linreg, tmp_path):
+    """What `--format roster` makes of a sheet, and what it prints."""
+
+    def fill(name, content, *options, status=0):
+        sheet, out = save(tmp_path / name, content), tmp_path / f"out-{name}"
+        options += "--format", "roster", "--roster", sheet, "--out", out
+        printed = linreg("export", "hw1", *options, status=status)
+        return None if status else out.read_bytes(), printed
+
+    return fill
+
+
+def test_from_blackboards_download_to_its_sheet(grade, filled, tmp_path):
+    users = [Upload(u.name, f"u_{u.id}", u.files) for u in CLASS]
+    earlier = blackboard([Upload("Bo O'Neil", "u_12", {"hw1.py": scoring(70)})], day=2)
+    graded = grade(zipped(tmp_path / "gradebook_hw1.zip", earlier | blackboard(users)))
+    assert [*graded] == ["u_11", "u_12", "u_13", "u_14"]
+
+    def sheet(marks, display="Score"):
+        header = [
+            "Last Name",
+            "First Name",
+            "Username",
+            "Student ID",
+            "Total [Total Pts: up to 5 Score] |1",
+        ]
+        header.append(f"Homework 1 [Total Pts: 1,000 {display}] |123456")
+        rows = [
+            [*u.name.split()[::-1], u.id, "", "3\n4", m] for u, m in zip(users, marks, strict=True)
+        ]
+        return as_csv([header, *rows], delimiter="\t", quoting=csv.QUOTE_ALL).encode("utf-16")
+
+    content, printed = filled("gc.xls", sheet(["Needs Grading", "12", "Exempt", "7"]))
+
+    assert content == sheet(["1000", "942.86", "Exempt", "7"])
+    assert "which this file replaces: Bo O'Neil (12)." in printed
+    assert "takes no points" in filled("gc.xls", sheet([""] * 4, "Letter"), status=2)[1]
+    assert "takes no points" in filled("gc.xls", sheet([""] * 4), "--column", "total", status=2)[1]
+
+
+def test_from_brightspaces_download_to_its_sheet(grade, filled, tmp_path):
+    earlier = brightspace(
+        [Upload("Bo O'Neil", 12, {"a.py": scoring(70)})], time="Jan 2, 2027 915 AM"
+    )
+    grade(zipped(tmp_path / "class.zip", earlier | brightspace(CLASS[:2] + NAMESAKES, joint=" - ")))
+
+    def sheet(*marks):
+        header = "OrgDefinedId,Username,Last Name,First Name,"
+        header += "Homework 1 Points Grade <Numeric MaxPoints:35 Weight:10>,End-of-Line Indicator"
+        rows = [
+            [f"#00{u.id}", f"#u{u.id}", *u.name.split()[::-1], mark, "#"]
+            for u, mark in zip(CLASS[:2] + NAMESAKES, marks, strict=True)
+        ]
+        return as_csv([header.split(","), *rows]).encode("utf-8-sig")
+
+    content, printed = filled("grades.csv", sheet("", "", "", ""))
+
+    assert content == sheet("35", "33", "", "")
+    assert "Li Na / Li_Na_397021: 5 of 35" in printed
+
+
+def test_from_chaoxings_download_to_a_workbook_or_gbk(grade, filled, linreg, tmp_path):
+    uploads = [
+        Upload("郑伟", 11, {"作业.zip": zip_bytes({"hw1.py": scoring(70)})}),
+        Upload("叶萍", 12, {"hw1.py": NO_HALF}),
+    ]
+    grade(zipped(tmp_path / "class.zip", chaoxing(uploads), encoding="gbk"))
+
+    def rows(*marks):
+        people = [[2023012, "叶萍"], [2023011, "郑伟"], [2023013, "郑伟"], [2023012, "叶萍"]]
+        body = [["", *who, "=1+1", mark] for who, mark in zip(people, marks, strict=True)]
+        return [["成绩单"], ["", "学号/工号", "学生姓名", "平时", "作业1（满分100）"], *body]
+
+    def cells(content):
+        return [*openpyxl.load_workbook(io.BytesIO(content)).active.values]
+
+    def gbk(*marks):
+        return as_csv(rows(*marks), delimiter=";").encode("gbk")
+
+    content, _ = filled("a.xlsx", as_workbook(rows(None, None, 5, None)))
+    assert cells(content) == cells(as_workbook(rows(94.29, 100, 5, 94.29)))
+    assert filled("a.csv", gbk("", "", "", ""))[0] == gbk("94,29", "100", "", "94,29")
+
+    assert "states no maximum" in filled("a.csv", gbk("", "", "", ""), "--column", "平时")[1]
+    assert '--column "平时"' in filled("a.csv", gbk("", "", "", ""), "--column", "x", status=2)[1]
+    assert "--format canvas" in filled("a.csv", as_csv(canvas_rows(CLASS)), status=2)[1]
+    options = "--format", "roster", "--roster", tmp_path / "a.xlsx", "--out", "marks.csv"
+    assert "marks.xlsx" in linreg("export", "hw1", *options, status=2)
 
 
 @pytest.mark.parametrize(
-    ("file", "roster", "totals"),
+    ("heading", "title", "most"),
     [
-        *((f"2023001{j}张三{j}作业1", BOTH, ["30", "", ""]) for j in ("_", "-", " ", "")),
-        ("作业1-张三2023003", BOTH, ["", "", "30"]),
-        ("计科1班+2023002+李四", BOTH, ["", "30", ""]),
-        ("2023002_LiSi", BOTH, ["", "30", ""]),
-        ("2023002_李四", [row[:1] for row in BOTH], ["", "30", ""]),
-        ("2023002_李四", [row[1:] for row in BOTH], ["", "30", ""]),
-        # The id and the name disagree, so the mark gets a row of its own.
-        ("2023002_张三", BOTH, ["", "", "", "30"]),
-        ("2023009_李四", BOTH, ["", "", "", "30"]),
+        ("Quiz 3 [Total Pts: 10] |664617", "Quiz 3", "10"),
+        ("HW 1 Points Grade <Numeric MaxPoints:12.5 Category:Homework>", "HW 1", "12.5"),
+        ("HW 1 Points Grade", "HW 1", ""),
+        *(
+            (f"hw1 {end}", "hw1", "20")
+            for end in ("(20)", "[20 pts]", "(out of 20)", "/20", "(max: 20)")
+        ),
+        *((f"作业1{end}", "作业1", "20") for end in ("（20分）", "(满分20分)", " 满分：20")),
+        ("hw1 (20%)", "hw1 (20%)", ""),
+        ("hw1 (3/15)", "hw1 (3/15)", ""),
+        ("hw1 3/15", "hw1 3/15", ""),
     ],
 )
-def test_a_file_named_by_id_and_name_finds_its_row(grade, exported, tmp_path, file, roster, totals):
-    grade(save(tmp_path / f"{file}.py", scoring(30)))
-    assert [row["total"] for row in exported("csv", roster)[0]] == totals
+def test_a_heading_states_a_maximum_in_many_ways(heading, title, most):
+    found, stated = split_heading(heading)
+    assert (found, stated.get("most", "")) == (title, most)
 
 
 def test_canvas_keeps_what_it_holds_for_those_without_a_mark(grade, exported, tmp_path):
@@ -194,34 +347,28 @@ def test_moodle_keeps_marks_and_comments_that_were_entered_by_hand(grade, export
 QUIZ = "HW 1 Reading Quiz (6)"
 
 
-@pytest.mark.parametrize(
-    ("titles", "column", "filled"),
-    [
+def test_only_a_column_that_is_plainly_this_homeworks_is_filled(grade, exported, tmp_path):
+    grade(zipped(tmp_path / "class.zip", canvas(CLASS[:1])))
+    for titles, column, filled in [
+        ([QUIZ, "Lab A (7)"], None, None),
+        ([QUIZ, "Lab A (7)"], "Lab B", None),
+        (["hw1 (6)", "Homework 1 (7)"], None, None),
         ([QUIZ, "Homework #1 (7)"], None, "Homework #1 (7)"),
         ([QUIZ, "HW1: Linear Regression (7)"], None, "HW1: Linear Regression (7)"),
         (["Quiz (6)", "Homework 10 (7)"], None, "hw1"),
         ([QUIZ, "Lab A (7)"], "lab a", "Lab A (7)"),
         ([QUIZ, "Lab A (7)"], "hw1", "hw1"),
         (["hw1 (6)", "hw1 (7)"], "hw1 (7)", "hw1 (7)"),
-        ([QUIZ, "Lab A (7)"], None, None),
-        ([QUIZ, "Lab A (7)"], "Lab B", None),
-        (["hw1 (6)", "Homework 1 (7)"], None, None),
-    ],
-)
-def test_only_a_column_that_is_plainly_this_homeworks_is_filled(
-    grade, exported, tmp_path, titles, column, filled
-):
-    grade(zipped(tmp_path / "class.zip", canvas(CLASS[:1])))
-    options = ["--column", column] if column else []
+    ]:
+        options = ["--column", column] if column else []
+        roster = canvas_rows(CLASS, titles=titles)
 
-    rows, printed = exported(
-        "canvas", canvas_rows(CLASS, titles=titles), *options, status=0 if filled else 2
-    )
+        rows, printed = exported("canvas", roster, *options, status=0 if filled else 2)
 
-    if filled:
-        assert [*rows[0]][-1] == filled and f'"{filled}"' in printed
-    else:
-        assert not rows and "--column" in printed and titles[0] in printed
+        if filled:
+            assert [*rows[0]][-1] == filled and f'"{filled}"' in printed
+        else:
+            assert not rows and "--column" in printed and titles[0] in printed
 
 
 def test_marks_are_scaled_however_the_maximum_is_written(grade, exported, tmp_path):
@@ -269,7 +416,19 @@ def test_a_worksheet_is_filled_in_whatever_its_language(grade, exported, tmp_pat
     assert [row[4] for row in filled] == ["20", "40"]
     assert [row[:4] + row[5:9] for row in filled] == [row[:4] + row[5:9] for row in roster[1:]]
     assert filled[0][9].startswith("10/70")
-    assert "scaled to Moodle's 140" in printed
+    assert "scaled to Moodle's 140" in printed and "before the feedback zip" in printed
+
+
+def test_a_worksheet_on_a_scale_is_refused_in_any_language(grade, exported, tmp_path):
+    grade(zipped(tmp_path / "class.zip", moodle(CLASS[:1])))
+    for language, headings, scale in [
+        ("en", ["成绩", "量表"], "不及格,及格"),
+        ("en", ["Grade", "Skala"], "1\n2\n3"),
+        ("fr", ["Note", "Échelle"], "1\n2\n3"),
+    ]:
+        roster = worksheet_rows(CLASS, language, most=scale)
+        roster[0][4:6] = headings
+        assert "on a scale" in exported("moodle", roster, status=2)[1]
 
 
 def test_another_assignments_worksheet_is_refused(grade, linreg, tmp_path):
@@ -331,8 +490,9 @@ def test_nbgraders_export_quotes_names_and_gives_no_zero_for_a_lost_file(
 def test_feedback_goes_into_one_zip(grade, linreg, tmp_path, layout, folder):
     grade(zipped(tmp_path / "class.zip", layout(CLASS)))
 
-    linreg("export", "hw1", "--format", "feedback", "--out", tmp_path / "feedback.zip")
+    printed = linreg("export", "hw1", "--format", "feedback", "--out", tmp_path / "feedback.zip")
 
+    assert ("Upload the marks before" in printed) == (layout is moodle)
     with zipfile.ZipFile(tmp_path / "feedback.zip") as archive:
         assert len(archive.namelist()) == len(CLASS)
         assert b"70 / 70" in archive.read(f"{folder}/hw1-feedback.html")
@@ -366,7 +526,7 @@ ROSTERS = {
 def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, kind, way):
     def people(content):
         roster = read_roster(save(tmp_path / "roster.csv", content))
-        return roster.kind, [(m.name, m.platform_id, m.ids) for m in roster.members]
+        return roster.kind, [(m.name, m.numbers, m.ids) for m in roster.rows]
 
     clean = people(as_csv(ROSTERS[kind]))
     assert clean[0] == kind and len(clean[1]) >= len(CLASS)
@@ -378,6 +538,8 @@ def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, kind, way):
     [
         ("id,name\n1,José Núñez\n".encode("cp1252"), "UTF-8"),
         (b"PK\x03\x04", "workbook"),
+        (b"\xd0\xcf\x11\xe0", "old .xls"),
+        (as_workbook([["id", "name"], [123456789012345678, "Ada"]]), "rounded"),
         ("id,name\n2.02701E+11,Ada\n", "rounded"),
         ("id,name\n1,Lovelace, Ada\n", "more cells than headers"),
         ('id,name\n1,Bo\n2,"Ada\n3,Cy\n', "quotation mark"),
@@ -385,6 +547,7 @@ def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, kind, way):
         ("1,Ada\n2,Bo\n", "no row of headers"),
         ("", "no row of headers"),
     ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
 def test_a_roster_that_is_in_doubt_is_refused_with_the_cause(tmp_path, content, cause):
     with pytest.raises(Refusal, match=cause):

@@ -1,14 +1,29 @@
 """An instructor gives `linreg grade` a download, just as it came."""
 
+import json
+import unicodedata
 import zipfile
 
 import pytest
 
-from autograder.platforms import archives
+from autograder.platforms.downloads import unpacking
+from autograder.platforms.downloads.placing import write_files
 from tests import downloads
 from tests.accidents import untouched
-from tests.downloads import FRIDAY, MONDAY, Upload, canvas, moodle, unpacked, zip_bytes, zipped
-from tests.students import notebook, save, scoring, script
+from tests.downloads import (
+    FRIDAY,
+    MONDAY,
+    TUESDAY,
+    Upload,
+    blackboard,
+    canvas,
+    chaoxing,
+    moodle,
+    unpacked,
+    zip_bytes,
+    zipped,
+)
+from tests.students import edit, notebook, save, scoring
 
 HANDOUT = {
     "hw1/hw1.py": scoring(50),
@@ -23,206 +38,246 @@ CLASS = [
     Upload("Cy Young", 14, {"hw1.pdf": b"%PDF-1.7"}),
 ]
 NAMESAKES = [Upload("Li Na", 21 + i, {"hw1.py": scoring(10 + 10 * i)}) for i in range(2)]
-LAYOUTS = {
-    "canvas": canvas(CLASS + NAMESAKES),
-    "canvas-anonymous": canvas(CLASS + NAMESAKES, anonymous=True),
-    "moodle": moodle(CLASS + NAMESAKES),
-    "moodle-before-4.1": moodle(CLASS + NAMESAKES, joint="_/"),
-    "moodle-flat": moodle(CLASS + NAMESAKES, joint="_"),
-    "subfolders": downloads.subfolders(CLASS),
-    "loose-files": downloads.loose_files(CLASS),
-}
 
 
-def scores(graded):
-    return sorted((line["score"] for line in graded.values()), key=lambda score: score or 0)
-
-
-@pytest.mark.parametrize("packed", [True, False], ids=["zip", "unpacked"])
-@pytest.mark.parametrize("layout", LAYOUTS)
-def test_every_student_of_a_download_gets_their_own_mark(grade, tmp_path, layout, packed):
-    files = LAYOUTS[layout] | {"__MACOSX/._x.ipynb": b"\0", ".DS_Store": b"\0"}
-    inside = downloads.wrapped(files, "submissions")
-    path = zipped(tmp_path / "class.zip", files) if packed else unpacked(tmp_path / "in", inside)
-    before = {p: p.read_bytes() for p in [path, *path.rglob("*")] if p.is_file()}
-
-    graded = grade(path)
-
-    namesakes = [10, 20] if layout.startswith(("canvas", "moodle")) else []
-    assert scores(graded) == [None, *namesakes, 50, 60, 70]
-    assert [line["score"] for line in graded.values() if line["late"]] == [60] * (
-        "canvas" in layout
-    )
-    assert before == {p: p.read_bytes() for p in [path, *path.rglob("*")] if p.is_file()}
-    assert not any(line["regraded"] for line in grade(path).values())
-
-
-def test_names_from_chinese_windows_are_read(grade, tmp_path):
-    path = zipped(tmp_path / "class.zip", {"张伟/作业.py": scoring(30)}, encoding="gbk")
-    assert grade(path)["张伟"]["score"] == 30
-
-
-def test_a_resubmission_counts_and_the_earlier_work_is_kept(grade, linreg, course, tmp_path):
-    first, second = ([Upload("Ada Lovelace", 11, {"hw1.py": scoring(n)})] for n in (70, 20))
-    old = zipped(tmp_path / "old.zip", canvas(first), time=MONDAY)
-    new = zipped(tmp_path / "new.zip", canvas(second, first_attachment=80001), time=FRIDAY)
-
-    assert [scores(grade(path)) for path in (old, new, old)] == [[70], [20], [20]]
-    assert "is older than the work in" in linreg("grade", "hw1", old)
-    assert [p.read_text() for p in course.glob("attempts/hw1/*/*/hw1.py")] == [scoring(70)]
-
-
-def test_what_cannot_be_placed_is_listed_with_its_reason(linreg, course, tmp_path):
-    files = canvas(CLASS[:2]) | {"<b>notes.txt": b"x", "link_15_70009_hw1.py": "../../gradebook.db"}
-    path = zipped(tmp_path / "class.zip", files, links=["link_15_70009_hw1.py"])
-
-    printed = linreg("grade", "hw1", path)
-
-    assert "<b>notes.txt is not named as Canvas" in printed
-    assert "link_15_70009_hw1.py is a link" in printed
-    assert "&lt;b&gt;notes.txt" in (course / "reports/hw1.html").read_text(encoding="utf-8")
-
-
-def test_a_student_cannot_bring_their_own_timestamp(grade, course, tmp_path):
-    own = zip_bytes({"hw1.py": scoring(70), "timestamp.txt": "2001-01-01 00:00:00 UTC"})
-    grade(zipped(tmp_path / "class.zip", canvas([Upload("Ada L", 1, {"hw1.zip": own})])))
-    assert not list(course.glob("submitted/*/hw1/timestamp.txt"))
-
-
-@pytest.mark.parametrize(
-    ("content", "words"),
-    [
-        (zip_bytes({"ada/hw1.py": "", "../../escape.py": ""}), "leads outside"),
-        (zip_bytes({"ada/hw1.py": "", "/tmp/escape.py": ""}), "leads outside"),
-        (zip_bytes({"ada/hw1.py": "", "C:\\escape.py": ""}), "leads outside"),
-        (zip_bytes({f"s{i}/hw1.py": "" for i in range(51)}), "limit of 50 files"),
-        (zip_bytes({"ada/hw1.py": b"0" * 2**21}), "GB"),
-        (zip_bytes({"ada/hw1.py": scoring(70)})[:-30], "cut short"),
-        (zip_bytes({"notes.txt": "nothing"}), "holds no work"),
-        (zip_bytes({f"{name}/hw2.py": "" for name in ("ada", "bo")}), "mostly work for hw2"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_a_bad_archive_is_refused_whole(linreg, course, tmp_path, monkeypatch, content, words):
-    monkeypatch.setattr(archives, "MOST_ENTRIES", 50)
-    monkeypatch.setattr(archives, "MOST_GIGABYTES", 2**-10)
-
-    printed = linreg("grade", "hw1", save(tmp_path / "class.zip", content), status=2)
-
-    assert words in printed
-    assert not (course / "submitted").exists()
-
-
-def test_one_students_bad_zip_costs_only_that_student(grade, tmp_path):
-    bad = [
-        Upload("Cut Short", 5, {"hw1.zip": zip_bytes({"hw1.py": scoring(70)})[:200]}),
-        Upload("Way Out", 6, {"hw1.zip": zip_bytes({"../../hw1.py": scoring(70)})}),
-    ]
-    path = zipped(tmp_path / "class.zip", canvas([CLASS[0], *bad]))
-    assert zipfile.is_zipfile(path)
-    assert scores(grade(path)) == [None, None, 70]
-
-
-def test_a_roster_in_the_gradebook_gives_the_ids(grade, gradebook, tmp_path):
-    with gradebook() as book:
-        book.add_student("alove", lms_user_id="11")
-        book.add_student("zw", first_name="伟", last_name="张")
-
-    assert grade(zipped(tmp_path / "a.zip", canvas(CLASS[:1])))["alove"]["score"] == 70
-    assert grade(zipped(tmp_path / "b.zip", moodle(CLASS[2:3])))["zw"]["score"] == 50
-
-
-def by_student(graded):
-    return {student: line["score"] for student, line in graded.items()}
+def ada(points):
+    return [Upload("Ada Lovelace", 11, {"hw1.py": scoring(points)})]
 
 
 def scripts(points):
     return {name: scoring(each) for name, each in points.items()}
 
 
-SECTIONS = scripts({"Section A/ada/hw1.py": 10, "Section A/bo/hw1.py": 20, "Section B/cy.py": 30})
-THREE = {"ada": 10, "bo": 20, "cy": 30}
-FOLDERS = {
-    "copies": (
-        scripts({"ada.py": 10, "ada (1).py": 20, "cy_hw1.py": 40, "cy_hw1 (1).py": 30}),
-        {"ada": 20, "cy": 40},
-    ),
-    "versions": (
-        scripts({"bo_hw1.py": 10, "bo_hw1_v2.py": 20, "Bo_hw1_final.py": 30, "bo_hw1_new.py": 0}),
-        {"bo": 30},
-    ),
-    "other-copies": (
-        scripts({"a-Copy1.py": 10, "Copy of a.py": 20, "张三/hw1.py": 0, "张三 - 副本/hw1.py": 30}),
-        {"a": 20, "张三": 30},
-    ),
-    "other-separators": (
-        scripts({"2023001_张三.py": 10, "2023001-张三-作业1-最终版.py": 20}),
-        {"2023001_张三": 20},
-    ),
-    "no-versions": (
-        scripts({"ada.py": 10, "ada1.py": 20, "ada_2.py": 30, "dev2.py": 40, "Jo New.py": 50}),
-        {"ada": 10, "ada1": 20, "ada_2": 30, "dev2": 40, "Jo_New": 50},
-    ),
-    "numbered-namesakes": (scripts({"li (1).py": 10, "li (2).py": 20}), {"li_1": 10, "li_2": 20}),
-    "sections": (SECTIONS, THREE),
-    "sections-in-a-folder": (downloads.wrapped(SECTIONS, "spring"), THREE),
-    "sections-by-any-name": (
-        scripts({"Mon/ada.py": 10, "Mon/bo.py": 20, "Tue/cy/a.py": 30, "Tue/di/a.py": 40}),
-        THREE | {"di": 40},
-    ),
-    "late-ones-apart": (scripts({"ada.py": 10, "bo.py": 20, "late/cy.py": 30}), THREE),
-    "a-students-own-folders": (
-        scripts({"ada/draft/hw1.py": 0, "ada/final/hw1.py": 10, "bo/mine.py": 20})
-        | {"bo/plots.py": "def plot(): ...", "cy.zip": zip_bytes(scripts({"a.py": 30}))},
-        THREE,
-    ),
-    "a-students-own-tries": (
-        scripts({"ada/ada_hw1.py": 0, "ada/again.py": 10, "bo/hw1.py": 20, "bo/mine.py": 0}),
-        {"ada": 10, "bo": 20},
-    ),
-    "only-a-zip": ({"submissions.zip": zip_bytes(SECTIONS), "gradebook.csv": "id"}, THREE),
-    "only-a-canvas-zip": (
-        {"a.zip": zip_bytes(canvas(CLASS[:1]))},
-        {"lovelaceada_11": 70},
-    ),
-    "only-a-students-zip": ({"ada.zip": zip_bytes(HANDOUT)}, {"ada": 50}),
-}
+def by_student(graded):
+    return {student: line["score"] for student, line in graded.items()}
 
 
-@pytest.mark.parametrize("kind", FOLDERS)
-def test_a_folder_is_read_as_its_owner_meant_it(grade, tmp_path, kind):
-    files, marks = FOLDERS[kind]
-    assert by_student(grade(unpacked(tmp_path / "in", files))) == marks
+def scores(graded):
+    return sorted(by_student(graded).values(), key=lambda score: score or 0)
 
 
 @pytest.mark.parametrize(
-    ("files", "words"),
+    ("files", "packed", "ids"),
     [
-        (scripts({"x/di/hw1.py": 10, "x/ed/hw1.py": 20}), "work under several names (di, ed)"),
-        ({"more.zip": zip_bytes(canvas(NAMESAKES))}, "more.zip holds work under several names"),
-        ({"more.zip": zip_bytes(SECTIONS)}, "more.zip holds work under several names"),
-        (scripts({"Lab 1/li.py": 10, "Lab 2/li.py": 20}), "in another folder too"),
-        ({"di.py": script("hw2")}, "di.py is for hw2"),
+        (
+            canvas(CLASS + NAMESAKES),
+            True,
+            "lovelaceada_11 jrbooneil_12 伟张_13 youngcy_14 nali_21 nali_22",
+        ),
+        (
+            moodle(CLASS + NAMESAKES),
+            False,
+            "Ada_Lovelace Bo_O_Neil_Jr 张_伟 Cy_Young Li_Na_21 Li_Na_22",
+        ),
+        (downloads.loose_files(CLASS), True, "Ada_Lovelace Bo_O_Neil_Jr._my 张_伟 Cy_Young"),
     ],
+    ids=["canvas", "moodle-unpacked", "files"],
 )
-def test_what_may_not_be_one_students_homework_is_held_back(linreg, course, tmp_path, files, words):
-    others = {f"{student}/hw1.py": scoring(points) for student, points in THREE.items()}
+def test_every_student_of_a_download_gets_an_id_and_a_mark(grade, tmp_path, files, packed, ids):
+    files = files | {"__MACOSX/._x.ipynb": b"\0", ".DS_Store": b"\0"}
+    inside = downloads.wrapped(files, "submissions")
+    path = zipped(tmp_path / "class.zip", files) if packed else unpacked(tmp_path / "in", inside)
+    before = {p: p.read_bytes() for p in [path, *path.rglob("*")] if p.is_file()}
 
-    assert words in linreg("grade", "hw1", unpacked(tmp_path / "in", files | others))
-    assert {path.name for path in course.glob("submitted/*")} == THREE.keys()
+    graded = grade(path)
+
+    assert by_student(graded) == dict(zip(ids.split(), [70, 60, 50, None, 10, 20], strict=False))
+    assert [id for id, line in graded.items() if line["late"]] == ["jrbooneil_12"] * ("_11" in ids)
+    assert before == {p: p.read_bytes() for p in [path, *path.rglob("*")] if p.is_file()}
+    assert not any(line["regraded"] for line in grade(path).values())
 
 
-@pytest.mark.parametrize("hw2", [notebook("hw2"), zip_bytes({"a.py": script("hw2")})], ids=type)
-def test_another_homework_is_known_by_its_content(grade, linreg, tmp_path, hw2):
-    suffix = ".zip" if isinstance(hw2, bytes) else ".ipynb"
-    right = unpacked(tmp_path / "right", scripts({"ada/hw2.py": 10, "bo.py": 20, "cy.py": 30}))
-    wrong = unpacked(
-        tmp_path / "wrong", {f"ada{suffix}": hw2, f"bo{suffix}": hw2, "cy.pdf": "%PDF"}
+def written(tmp_path, content):
+    """The paths in a student's folder after they upload this zip, and what is said of it."""
+    (tmp_path / "scratch").mkdir()
+    folder, left = save(tmp_path / "in/a.zip", content).parent, []
+    write_files(unpacking.unpack(folder, tmp_path / "scratch"), out := tmp_path / "out", left)
+    paths = sorted(path.relative_to(out).as_posix() for path in out.rglob("*") if path.is_file())
+    return paths, " ".join(reason for _, reason in left)
+
+
+WORK = scoring(10)
+ENCRYPTED = zip_bytes({"a.py": WORK}).replace(b"PK\1\2\x14\3\x14\0\0", b"PK\1\2\x14\3\x14\0\1")
+STUDENTS_ZIPS = {
+    "folders-around": (zip_bytes({"a/b/hw1.py": WORK, "a/b/c/d.py": ""}), ["c/d.py", "hw1.py"], ""),
+    "clutter": (zip_bytes(HANDOUT), ["hw1.ipynb", "hw1.py"], ""),
+    "environments": (
+        zip_bytes(
+            {"hw1.py": WORK}
+            | dict.fromkeys(["e/pyvenv.cfg", "e/lib/a.py", "c/conda-meta/h", "c/bin/a.py"], "")
+        ),
+        ["hw1.py"],
+        "",
+    ),
+    "work-in-the-environment": (
+        zip_bytes({"e/pyvenv.cfg": "", "e/hw1.py": WORK}),
+        ["hw1.py", "pyvenv.cfg"],
+        "",
+    ),
+    "zip-in-a-zip": (zip_bytes({"b.zip": zip_bytes({"hw1.py": WORK})}), ["hw1.py"], ""),
+    "zip-beside-work": (
+        zip_bytes({"a.py": WORK, "b.zip": zip_bytes(HANDOUT)}),
+        ["a.py", "b.zip"],
+        "",
+    ),
+    "letter-case": (zip_bytes({"a.py": WORK, "A.py": WORK}), ["2_A.py", "a.py"], ""),
+    "unsafe-names": (
+        zip_bytes({"con.py": WORK, "a?.py": "", "x" * 300 + ".py": ""}),
+        ["_con.py", "a_.py", "x" * 57 + ".py"],
+        "",
+    ),
+    "own-timestamp": (zip_bytes({"a.py": WORK, "timestamp.txt": "2001"}), ["a.py"], "no proof"),
+    "link": (zip_bytes({"a.py": WORK, "b.py": "../x"}, links=["b.py"]), ["a.py"], "is a link"),
+    "cut-short": (zip_bytes({"a.py": WORK})[:60], ["a.zip"], "cut short"),
+    "damaged": (zip_bytes({"a.py": WORK}).replace(b"a.py", b"b.py", 1), ["a.zip"], "damaged"),
+    "password": (ENCRYPTED, ["a.zip"], "password"),
+    "way-out": (zip_bytes({"../a.py": WORK}), ["a.zip"], "leads outside"),
+    "only-clutter": (zip_bytes({".DS_Store": ""}), ["a.zip"], "holds no work"),
+    "too-many": (zip_bytes({f"{n}.py": "" for n in range(21)}), ["a.zip"], "limit of 20 files"),
+    "too-large-together": (
+        zip_bytes({f"{n}.zip": zip_bytes({f"{n}.py": " " * 600_000}) for n in "bc"}),
+        ["b.py", "c.zip"],
+        "limit of 1 MB",
+    ),
+    "gbk": (
+        zip_bytes({"作业.py": WORK, "郑伟.py": ""}, encoding="gbk"),
+        ["作业.py", "郑伟.py"],
+        "",
+    ),
+    "gbk-that-is-valid-utf-8": (zip_bytes({"郑伟.py": WORK}, encoding="gbk"), ["郑伟.py"], ""),
+    "utf-8-that-is-valid-gbk": (
+        zip_bytes({"José ада.py": WORK}, encoding="utf-8"),
+        ["José ада.py"],
+        "",
+    ),
+    "macos": (
+        zip_bytes({unicodedata.normalize("NFD", "é张.py"): WORK}, encoding="utf-8"),
+        ["é张.py"],
+        "",
+    ),
+    "western-windows": (zip_bytes({"é.py": WORK}, encoding="cp437"), ["é.py"], ""),
+}
+
+
+@pytest.mark.parametrize("kind", STUDENTS_ZIPS)
+def test_a_students_zip_is_unpacked_whole_or_left_packed(tmp_path, monkeypatch, kind):
+    monkeypatch.setattr(unpacking, "MOST_FILES", 20)
+    monkeypatch.setattr(unpacking, "MOST_ZIP_MEGABYTES", 1)
+    content, paths, words = STUDENTS_ZIPS[kind]
+
+    found, said = written(tmp_path, content)
+
+    assert found == paths
+    assert words in said and bool(words) == bool(said)
+
+
+def test_a_bad_download_is_refused_whole(linreg, course, tmp_path, monkeypatch):
+    monkeypatch.setattr(unpacking, "MOST_ENTRIES", 50)
+    monkeypatch.setattr(unpacking, "MOST_GIGABYTES", 2**-10)
+    good = zipped(tmp_path / "good.zip", canvas(ada(10)))
+    with zipfile.ZipFile(tmp_path / "bzip2.zip", "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("ada/hw1.py", "")
+    for content, words in [
+        (zip_bytes({"ada/hw1.py": "", "../../escape.py": ""}), "leads outside"),
+        (zip_bytes({"ada/hw1.py": "", f"{tmp_path}/escape.py": ""}), "leads outside"),
+        (zip_bytes({"ada/hw1.py": "", "C:\\escape.py": ""}), "leads outside"),
+        (zip_bytes({f"s{i}/hw1.py": "" for i in range(51)}), "limit of 50 files"),
+        (zip_bytes({"ada/hw1.py": b"0" * 2**21}), "GB"),
+        (zip_bytes({"ada/hw1.py": scoring(70)})[:-30], "cut short"),
+        ((tmp_path / "bzip2.zip").read_bytes(), "deflate"),
+        (zip_bytes({f"{name}/hw2.py": "" for name in ("ada", "bo")}), "mostly work for hw2"),
+    ]:
+        assert words in linreg("grade", "hw1", good, save(tmp_path / "a.zip", content), status=2)
+    assert "holds no work" in linreg("grade", "hw1", zipped(good, {"notes.txt": ""}), status=2)
+    assert "the course itself" in linreg("grade", "hw1", tmp_path, status=2)
+    assert not (course / "submitted").exists() and not (course / "private/unpacked").exists()
+
+
+@pytest.mark.parametrize(
+    "download",
+    [
+        lambda uploads, n: (canvas(uploads, first_attachment=70001 + n), MONDAY),
+        lambda uploads, n: (moodle(uploads), [MONDAY, TUESDAY, FRIDAY][n]),
+        lambda uploads, n: (blackboard(uploads, day=n + 1), MONDAY),
+        lambda uploads, n: (chaoxing(uploads), [MONDAY, TUESDAY, FRIDAY][n]),
+    ],
+    ids=["canvas", "moodle", "blackboard", "chaoxing"],
+)
+def test_a_resubmission_counts_and_an_older_download_does_not(linreg, course, tmp_path, download):
+    first, second, last = (
+        zipped(tmp_path / f"{n}.zip", files, time=time)
+        for n, (files, time) in enumerate(download(ada(70 - 10 * n), n) for n in range(3))
     )
-    grade(right)
 
-    assert "mostly work for hw2" in linreg("grade", "hw1", wrong, status=2)
-    assert by_student(grade()) == THREE
+    printed = linreg("grade", "hw1", first, last, second)
+
+    assert "Resubmitted" in printed and printed.count("is older than the work in") == 1
+    assert [p.read_text() for p in course.glob("submitted/*/hw1/*.py")] == [scoring(50)]
+    assert [p.read_text() for p in course.glob("attempts/hw1/*/*/hw1.py")] == [scoring(70)]
+
+
+def test_without_dates_the_last_new_work_counts(grade, tmp_path):
+    first, second = (unpacked(tmp_path / f"{n}", scripts({"ada.py": n})) for n in (10, 20))
+    assert [scores(grade(path)) for path in (first, second, first)] == [[10], [20], [20]]
+
+
+def test_merges_and_what_was_not_placed_are_listed(linreg, course, tmp_path):
+    files = scripts({"张伟.py": 10, "张伟(1).py": 20, "bo.py": 30}) | {"<b>notes.txt": b"x"}
+    folder = unpacked(tmp_path / "in", files)
+    (folder / "cy.py").symlink_to(folder / "bo.py")
+
+    printed = linreg("grade", "hw1", folder)
+
+    assert "张伟: 张伟.py, 张伟(1).py" in printed
+    assert "<b>notes.txt is no notebook" in printed and "cy.py is a link" in printed
+    assert "&lt;b&gt;notes.txt" in (course / "reports/hw1.html").read_text(encoding="utf-8")
+
+
+def test_sections_are_several_paths_and_one_name_in_two_is_held_back(linreg, course, tmp_path):
+    a = unpacked(tmp_path / "A", scripts({"ada/hw1.py": 10, "li/hw1.py": 20}))
+    b = unpacked(tmp_path / "B", scripts({"bo.py": 30, "li.py": 40}))
+
+    printed = linreg("grade", "hw1", a, b, a)
+
+    assert {path.name for path in course.glob("submitted/*")} == {"ada", "bo"}
+    assert "A/li has a name that is in another path too" in printed and "B/li.py has" in printed
+
+
+def test_work_in_submitted_is_graded_where_it_is(grade, linreg, hand_in):
+    hand_in("ada", scoring(10), "hw1.py")
+    assert by_student(grade("submitted")) == {"ada": 10}
+    assert "graded where it is" in linreg("grade", "hw1", "submitted/ada", status=2)
+
+
+def test_a_roster_in_the_gradebook_gives_the_ids(grade, gradebook, tmp_path):
+    with gradebook() as book:
+        book.add_student("a_11", lms_user_id="11")  # as an import makes one
+        book.add_student("alove", lms_user_id="11")
+        book.add_student("zw", first_name="伟", last_name="张")
+        book.add_student("../out", first_name="Li", last_name="Na")
+        book.add_student("2023012", first_name="Bo", last_name="Chen")
+    bo = Upload("Bo Chen", 12, {"hw1.py": scoring(20)})
+    paths = [canvas(ada(70)), moodle([CLASS[2], NAMESAKES[0]]), chaoxing([bo])]
+
+    graded = grade(*(zipped(tmp_path / f"{n}.zip", files) for n, files in enumerate(paths)))
+
+    assert by_student(graded) == {"alove": 70, "zw": 50, "Li_Na": 10, "2023012": 20}
+
+
+def test_ids_stay_from_one_homework_to_the_next(grade, tmp_path):
+    def download(first, file):
+        uploads = [Upload(n, first + i, {file: b""}) for i, n in enumerate(["Li Wei", "Wei Li"])]
+        return zipped(tmp_path / f"{first}.zip", moodle(uploads))
+
+    assert [*grade(download(1, "hw1.py"))] == ["Li_Wei", "Wei_Li"]
+    assert [*grade(download(5, "hw2.py"), assignment="hw2")] == ["Li_Wei", "Wei_Li"]
+
+
+def test_anonymous_work_keeps_its_id_when_canvas_gives_the_names(grade, gradebook, tmp_path):
+    grade(zipped(tmp_path / "a.zip", canvas(ada(70), anonymous=True)))
+    assert [*grade(zipped(tmp_path / "b.zip", canvas(ada(70))))] == ["anon_11"]
+    with gradebook() as book:
+        assert book.find_student("anon_11").lms_user_id == "11"
 
 
 def test_one_upload_of_another_homework_is_flagged_and_replaces_nothing(grade, tmp_path):
@@ -232,23 +287,19 @@ def test_one_upload_of_another_homework_is_flagged_and_replaces_nothing(grade, t
     assert scores(grade(new)) == [None, 10, 20, 70]
 
 
-@pytest.mark.parametrize("layout", [canvas, moodle])
-@pytest.mark.parametrize("uploads", [NAMESAKES, NAMESAKES[:1]], ids=["both", "one"])
-def test_a_name_alone_does_not_replace_an_upload(grade, linreg, tmp_path, layout, uploads):
+@pytest.mark.parametrize(
+    ("files", "id"),
+    [(canvas(NAMESAKES), "nali_21"), (moodle(NAMESAKES[:1]), "Li_Na_21")],
+    ids=["two-on-canvas", "one-on-moodle"],
+)
+def test_a_name_alone_does_not_replace_an_upload(grade, linreg, tmp_path, files, id):
     """The other Li Na may be the one who has uploaded nothing."""
-    before = by_student(grade(zipped(tmp_path / "class.zip", layout(uploads))))
+    before = by_student(grade(zipped(tmp_path / "class.zip", files)))
 
     printed = linreg("grade", "hw1", save(tmp_path / "Li Na.py", scoring(70)), status=2)
 
-    assert "Li Na.py has only a name" in printed and min(before) in printed
-    assert by_student(grade()) == before
-    renamed = save(tmp_path / f"{min(before)}.py", scoring(70))
-    assert by_student(grade(renamed)) == before | {min(before): 70}
-
-
-@pytest.mark.parametrize("files", [HANDOUT, {"solution.py": scoring(50), "helpers.py": "x = 1"}])
-def test_a_mailed_zip_is_one_students(grade, tmp_path, files):
-    assert by_student(grade(zipped(tmp_path / "ada_hw1.zip", files))) == {"ada": 50}
+    assert "Li Na.py has only a name" in printed and id in printed
+    assert by_student(grade(save(tmp_path / f"{id}.py", scoring(70)))) == before | {min(before): 70}
 
 
 def test_a_mailed_file_finds_its_student_on_the_gradebooks_roster(grade, gradebook, tmp_path):
@@ -258,24 +309,43 @@ def test_a_mailed_file_finds_its_student_on_the_gradebooks_roster(grade, gradebo
             book.add_student(id, first_name="三", last_name="张")
     grade(zipped(tmp_path / "class.zip", canvas(CLASS[:1])))
     mail = scripts({"Ada Lovelace.py": 10, "2023002张三.py": 20, "张三.py": 30})
+    paths = unpacked(tmp_path / "mail", mail), zipped(tmp_path / "bo_hw1.zip", HANDOUT)
 
-    assert by_student(grade(unpacked(tmp_path / "mail", mail))) == {"alove": 10, "2023002": 20}
+    assert by_student(grade(*paths)) == {"alove": 10, "2023002": 20, "bo": 50}
 
 
-@pytest.mark.parametrize("way", ["imported", "copied-in"])
-@pytest.mark.parametrize("layout", [canvas, moodle])
+@pytest.mark.parametrize(
+    ("layout", "way"), [(canvas, "copied-in"), (moodle, "imported"), (chaoxing, "imported")]
+)
 def test_a_download_never_replaces_a_mailed_correction(
     grade, linreg, hand_in, course, tmp_path, layout, way
 ):
-    first, other = ([Upload("Ada Lovelace", 11, {"hw1.py": scoring(n)})] for n in (10, 20))
-    (ada,) = grade(unpacked(tmp_path / "first", layout(first)))
+    (id,) = grade(unpacked(tmp_path / "first", layout(ada(10))))
     if way == "imported":
-        grade(save(tmp_path / f"{ada}.py", scoring(70)))
+        grade(save(tmp_path / f"{id}.py", scoring(70)))
     else:
-        hand_in(ada, scoring(70), "hw1.py")
-    download = zipped(tmp_path / "other.zip", layout(other))
+        hand_in(id, scoring(70), "hw1.py")
+    download = zipped(tmp_path / "other.zip", layout(ada(20)))
 
     assert "may be older than the work in" in linreg("grade", "hw1", download)
-    assert scores(grade()) == [70]
-    (course / "submitted" / ada / "hw1").rename(tmp_path / "away")
+    (course / "submitted" / id / "hw1").rename(tmp_path / "away")
+    assert [path.read_text() for path in tmp_path.glob("away/*.py")] == [scoring(70)]
     assert scores(grade(download)) == [20]
+
+
+def test_a_chaoxing_download_replaces_what_release_0_1_0_took_for_mail(grade, course, tmp_path):
+    (id,) = grade(zipped(tmp_path / "old.zip", chaoxing(ada(10))))
+    path = course / "submitted" / id / "hw1/.download.json"
+    save(path, json.loads(path.read_bytes()) | {"format": 1, "label": id, "zipped": ""})
+
+    assert scores(grade(zipped(tmp_path / "new.zip", chaoxing(ada(20))))) == [20]
+
+
+def test_records_that_are_too_new_or_damaged_are_refused(linreg, course, tmp_path):
+    download = zipped(tmp_path / "a.zip", canvas(ada(10)))
+    linreg("grade", "hw1", download)
+
+    edit(course / "attempts/hw1/.origins.json", '"format": 2', '"format": 99')
+    assert "later release" in linreg("grade", "hw1", download, status=2)
+    save(course / "attempts/hw1/.origins.json", {"format": 2, "students": {"a": 1}})
+    assert "is damaged" in linreg("grade", "hw1", download, status=2)

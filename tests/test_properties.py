@@ -13,18 +13,18 @@ from hypothesis.extra import numpy as arrays
 
 from autograder.instructor.attempt import mark_folder
 from autograder.marking.diagnosis import diagnose, example
-from autograder.platforms.archives import Unusable, opened
-from autograder.platforms.downloads import sort_out
-from autograder.platforms.folders import Known
-from autograder.platforms.identity import identify
-from autograder.platforms.roster import read_roster
-from autograder.platforms.unpacking import Damaged, unpack
+from autograder.platforms.downloads.enrolling import give_ids
+from autograder.platforms.downloads.handins import Known
+from autograder.platforms.downloads.placing import write_files
+from autograder.platforms.downloads.sorting import sort_out
+from autograder.platforms.downloads.unpacking import Unusable, unpack
+from autograder.platforms.exports.roster import read_roster
 from autograder.result import as_json
 from autograder.sandbox.call import Outcome
 from autograder.selfcheck import terminal
 from autograder.values import value_of
 from autograder.wording import Refusal
-from tests.downloads import Upload, canvas, moodle, zip_bytes
+from tests.downloads import Upload, blackboard, brightspace, canvas, moodle, zip_bytes
 from tests.students import homework, notebook, save, script
 
 pytestmark = pytest.mark.filterwarnings("ignore:Duplicate name")
@@ -104,19 +104,23 @@ ODD_UPLOADS = st.lists(
     damaged(zip_bytes(canvas(UPLOADS)))
     | ODD_UPLOADS.map(canvas).map(zip_bytes)
     | ODD_UPLOADS.map(moodle).map(zip_bytes)
+    | ODD_UPLOADS.map(blackboard).map(zip_bytes)
+    | ODD_UPLOADS.map(brightspace).map(zip_bytes)
     | st.dictionaries(NAMES, st.just("x"), max_size=4).map(zip_bytes)
 )
 def test_an_odd_archive_is_unpacked_into_each_students_folder_or_refused(content):
     with tempfile.TemporaryDirectory() as temporary:
         root, ids = Path(temporary), []
-        with suppress(Unusable, Damaged), opened(save(root / "in.zip", content)) as entries:
-            handins = sort_out(entries, Known("hw1", [], [], {})).handins
-            ids = identify([handin.origin for handin in handins], [], {})
-            for id, handin in zip(ids, handins, strict=True):
-                unpack(handin, root / "out" / id)
+        (root / "scratch").mkdir()
+        with suppress(Unusable):
+            files = unpack(save(root / "in.zip", content), root / "scratch")
+            download = sort_out(files, Known("hw1", {}, lambda _: False), is_folder=False)
+            ids = give_ids(download, [], {})
+            for id, handin in ids.items():
+                write_files(handin.files, root / "out" / id, [])
 
         assert len({id.casefold() for id in ids}) == len(ids)
-        assert {path.name for path in root.iterdir()} <= {"in.zip", "out"}
+        assert {path.name for path in root.iterdir()} <= {"in.zip", "out", "scratch"}
         assert {path.name for path in root.glob("out/*")} <= set(ids)
 
 
@@ -124,5 +128,5 @@ def test_an_odd_archive_is_unpacked_into_each_students_folder_or_refused(content
 @given(damaged(b'Student,ID,Section\n"Lovelace, Ada",11,A\n"Li, Na",12,A\n'))
 def test_a_damaged_roster_is_read_or_refused(content):
     with tempfile.TemporaryDirectory() as folder, suppress(Refusal):
-        members = read_roster(save(Path(folder, "roster.csv"), content)).members
+        members = read_roster(save(Path(folder, "roster.csv"), content)).rows
         assert members and all(member.name or member.id for member in members)

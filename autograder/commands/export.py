@@ -3,7 +3,7 @@
 import argparse
 
 from autograder.instructor.course import opened_course
-from autograder.platforms.export import export
+from autograder.platforms.exports.writing import export
 
 
 def run(arguments: argparse.Namespace) -> list[str]:

@@ -17,8 +17,7 @@ from autograder.instructor.record import refuse_newer_records
 from autograder.instructor.report import write_report
 from autograder.instructor.standing import Standing, standings
 from autograder.key import Key
-from autograder.platforms.collect import unplaced
-from autograder.platforms.origin import origins
+from autograder.platforms.downloads.records import origins, unplaced
 from autograder.result import as_json
 from autograder.wording import Refusal
 

@@ -4,19 +4,27 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from autograder.instructor.course import Course
-from autograder.platforms.collect import collect
+from autograder.platforms.downloads.importing import import_all
 
 
-def import_downloads(course: Course, name: str, downloads: Sequence[Path]) -> list[str]:
-    return [line for download in downloads for line in _import(course, name, download)]
-
-
-def _import(course: Course, name: str, download: Path) -> list[str]:
-    collected = collect(course, name, download)
-    count = len(collected.students)
-    told = [f"{download.name or download} holds work from {count} student{'s' * (count != 1)}."]
-    if collected.replaced:
-        told.append(f"Resubmitted, with earlier work in attempts/: {', '.join(collected.replaced)}")
-    if collected.unplaced:
-        told += ["", "Not placed:", *(f"  {file} {why}" for file, why in collected.unplaced)]
+def import_downloads(course: Course, name: str, paths: Sequence[Path]) -> list[str]:
+    submitted = Path(course.around_student("submitted", name)[0]).resolve()
+    if not (paths := [path for path in paths if path.resolve() != submitted]):
+        return []
+    imported = import_all(course, name, paths)
+    told = [
+        f"{path.name or path} holds work from {count} student{'s' * (count != 1)}."
+        for path, count in imported.students.items()
+    ]
+    if imported.resubmitted:
+        students = ", ".join(sorted(set(imported.resubmitted)))
+        told.append(f"Resubmitted, with earlier work in attempts/: {students}")
+    if imported.merged:
+        told += [
+            "",
+            "Taken for one student's, whose best file counts. Rename any that is another's:",
+        ]
+        told += [f"  {student}: {', '.join(files)}" for student, files in imported.merged.items()]
+    if imported.unplaced:
+        told += ["", "Not placed:", *(f"  {file} {why}" for file, why in imported.unplaced)]
     return [*told, ""]

@@ -2,10 +2,8 @@
 
 import re
 
-from autograder.platforms.handin import WORK
+from autograder.platforms.downloads.files import WORK, WRONG_FORMAT
 
-# These cannot be marked, but whoever handed one in should be flagged, not overlooked.
-WRONG_FORMAT = re.compile(r"\.(pdf|docx?|html?|rar|7z|tar|tar\.gz|tgz)$", re.I)
 # What browsers, file managers and students add to a second version. A bare number is none of
 # these: ada1 and ada2 are two students.
 VERSION = re.compile(
@@ -19,20 +17,19 @@ AFTERTHOUGHT = re.compile(r"(new|old|late|latest|draft|done|fix|update|新)\d?",
 GAPS = " _-.,+"
 
 
-def naming(assignment: str) -> re.Pattern[str]:
-    """An assignment's name, as people write it: hw1, HW_01, Homework #1."""
+def assignment_pattern(assignment: str) -> re.Pattern[str]:
+    """An assignment's name, as people write it: hw1, HW_01, Homework #1, 作业1."""
     name = re.escape(assignment)
     if numbered := re.fullmatch(r"hw(\d+)", assignment):
         name = rf"(?:hw|homework|作业)[ _#-]{{0,2}}0?{numbered[1]}"
     return re.compile(rf"(?<![a-z]){name}(?=v\d|final|[^0-9a-z]|$)", re.I)
 
 
-def label(name: str, assignment: str, *, is_file: bool) -> str:
+def label_in(name: str, assignment: str) -> str:
     """What is left of a name without its suffix and the assignment's name."""
-    if is_file:
-        suffix = WORK.search(name) or WRONG_FORMAT.search(name) or re.search(r"(\.\w*)?$", name)
-        name = name[: suffix.start()] if suffix else name
-    pieces = naming(assignment).split(name, maxsplit=1)
+    if suffix := WORK.search(name) or WRONG_FORMAT.search(name):
+        name = name[: suffix.start()]
+    pieces = assignment_pattern(assignment).split(name, maxsplit=1)
     if len(pieces) == 1:
         return name
     before, after = (piece.strip(GAPS) for piece in pieces)

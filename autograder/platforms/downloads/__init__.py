@@ -1,0 +1,1 @@
+"""Work in: unpack a download, tell whose each file is, and place it in `submitted/`."""
