@@ -16,6 +16,7 @@ MOST_WORDS = 400  # of one text that are compared
 SHORTEST_MATCH = 12  # in words, or twice as many Chinese characters
 LEAST_SHARE = 0.7  # of the shorter text
 RUN = 3  # words in a row
+FEWEST_RUNS = 3  # that two texts share, before they are compared
 MOST_CANDIDATES = 3
 MOST_ORDERED = 2500  # texts at once, because every pair of them is compared
 DIMENSIONS = 1024
@@ -55,7 +56,8 @@ def clusters(texts: Sequence[Words]) -> list[list[int]]:
     for position, text in enumerate(texts):
         holders = [firsts[run] for run in runs(text)]
         likely = Counter(first for some in holders for first in some).most_common(MOST_CANDIDATES)
-        first = next((first for first, _ in likely if nearly_same(text, texts[first])), position)
+        candidates = (first for first, shared in likely if shared >= FEWEST_RUNS)
+        first = next((first for first in candidates if nearly_same(text, texts[first])), position)
         members.setdefault(first, []).append(position)
         for some in holders if first == position else ():
             if len(some) < MOST_CANDIDATES:  # a run that many have leads to none of them

@@ -1,6 +1,7 @@
 """The marking sheet and look-alikes for a large class, as ratios to grading it in the same run."""
 
 import argparse
+import gc
 import random
 import re
 import sys
@@ -56,6 +57,7 @@ def fill_in(path):
 def look_alikes(folder, grading):
     course = Course.at(folder)
     class_list = standings(course, course.private_key("hw1"))
+    gc.freeze()  # so that the whole class's records are not searched for cycles on either's time
     times = []
     for some in class_list[: len(class_list) // 4], class_list:
         start = time.process_time()
