@@ -1,6 +1,7 @@
 """Grading day: every submission gets an outcome, and nothing that a marker did is lost."""
 
 import json
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -251,6 +252,25 @@ def test_a_stored_mistake_that_no_longer_exists_still_shows(course, hand_in, gra
     assert (ada["regraded"], ada["total"]) == (False, 66)
     for page in "reports/hw1.html", "feedback/ada/hw1/hw1.html":
         assert "since-renamed" in (course / page).read_text(encoding="utf-8")
+
+
+def test_the_report_groups_unnamed_failures_by_their_first_wrong_step(course, hand_in, grade):
+    missing = {"ada": "errors", "bo": "total", "cy": "total"}
+    for student in missing:
+        hand_in(student, notebook(computeCost="def computeCost(X, y, t):\n    return np.sin(y[0])"))
+    grade()
+    for student, step in missing.items():
+        path = course / f"autograded/{student}/hw1/result.json"
+        record = json.loads(path.read_bytes())
+        steps = [{"name": step, "expected": "14", "status": "missing"}]
+        record["result"]["exercises"]["computeCost"]["steps"] = steps
+        save(path, record)
+
+    grade()
+
+    report = (course / "reports/hw1.html").read_text(encoding="utf-8")
+    rows = report.split("Failures without a name")[1].split("</table>")[0].split("<tr>")[2:]
+    assert [re.findall(r">(\w+)</a>", row) for row in rows] == [["bo", "cy"], ["ada"]]
 
 
 def test_a_record_from_a_later_release_is_refused_and_nothing_changes(course, hand_in, linreg):

@@ -235,8 +235,8 @@ def test_sixty_students_and_three_markers_give_one_total_everywhere(
         book.save(path)
     assert "Students with a total: 60." in linreg("marking", "hw1", "--load", *sheets)
 
-    def exported(format, header=None, row=None):
-        options = ["--format", format, "--out", out := tmp_path / f"{format}.csv"]
+    def exported(format, header=None, row=None, *more):
+        options = [*more, "--format", format, "--out", out := tmp_path / f"{format}.csv"]
         if header:
             lines = [header, *(row.format(n=n) for n in expected)]
             options += ["--roster", save(tmp_path / "roster.csv", "\n".join(lines))]
@@ -250,6 +250,10 @@ def test_sixty_students_and_three_markers_give_one_total_everywhere(
     outlets["canvas"] = [(r["ID"], [*r.values()][-1]) for r in exported("canvas") if r["ID"]]
     worksheet = "Identifier,Full name,Grade,Maximum Grade", "Participant {n},Ann S{n},,80"
     outlets["moodle"] = [(r["Identifier"], r["Grade"]) for r in exported("moodle", *worksheet)]
+    own = "ID,Name,Homework 1", "{n},Ann S{n},"
+    outlets["roster"] = [
+        (r["ID"], r["Homework 1"]) for r in exported("roster", *own, "--column", "Homework 1")
+    ]
     linreg("export", "hw1", "--format", "feedback", "--out", "pages.zip")
     with zipfile.ZipFile(course / "pages.zip") as pages:
         outlets["zip"] = [(name, on_page(pages.read(name).decode())) for name in pages.namelist()]

@@ -66,7 +66,7 @@ def test_validate_passes_the_source_and_names_a_students_mistake(course):
 
 
 def test_due_dates_extensions_and_a_roster_go_in_through_nbgrader(
-    course, hand_in, grade, gradebook
+    course, hand_in, linreg, grade, gradebook
 ):
     nbgrader = partial(run, "nbgrader", cwd=course)
     with (course / "nbgrader_config.py").open("a") as config:
@@ -90,7 +90,8 @@ def test_due_dates_extensions_and_a_roster_go_in_through_nbgrader(
     totals = {"early": 70, "excused": 70, "late": 0, "untimed": 70}
     assert {student: line["total"] for student, line in graded.items()} == totals
     assert {r["student_id"]: float(r["score"]) for r in table(course / "grades.csv")} == totals
-    assert "no penalty was applied: untimed." in told
+    for output in told, linreg("grade", "hw1"), linreg("export", "hw1", "--out", "marks.csv"):
+        assert "no penalty was applied: untimed." in output
     assert [student for student, line in graded.items() if line["warnings"]] == ["untimed"]
     assert "Ada Lovelace" in (course / "feedback/early/hw1/hw1.html").read_text(encoding="utf-8")
 
