@@ -10,6 +10,7 @@ from pathlib import Path
 
 from autograder.authoring.disk import write_whole
 from autograder.instructor.course import Course
+from autograder.instructor.notices import untimed_notice
 from autograder.instructor.pages import feedback_page
 from autograder.instructor.spreadsheet import as_number
 from autograder.key import Key
@@ -59,7 +60,8 @@ def export(
     }[format]()
     _write(course, out, content)
     count = sum(line.total is not None for line in marks.included)
-    return [f"Wrote {count} marks to {out}.", *marks.notices, *_exceptions(marks, roster)]
+    untimed = untimed_notice([line.standing for line in lines if line.standing])
+    return [f"Wrote {count} marks to {out}.", *marks.notices, *untimed, *_exceptions(marks, roster)]
 
 
 def _exceptions(marks: Marks, roster: Roster | None) -> list[str]:
