@@ -239,7 +239,7 @@ def test_sixty_students_and_three_markers_give_one_total_everywhere(
         options = [*more, "--format", format, "--out", out := tmp_path / f"{format}.csv"]
         if header:
             lines = [header, *(row.format(n=n) for n in expected)]
-            options += ["--roster", save(tmp_path / "roster.csv", "\n".join(lines))]
+            options += ["--roster", save(tmp_path / "class.csv", "\n".join(lines))]
         linreg("export", "hw1", *options)
         return table(out)
 
