@@ -533,6 +533,29 @@ def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, kind, way):
     assert people(SAVED[way](ROSTERS[kind])) == clean
 
 
+@pytest.mark.parametrize("cell", ["2023001", "#2023001", '="2023001"', "2023001.0", "2 023 001"])
+def test_an_id_is_read_through_what_spreadsheets_do_to_numbers(tmp_path, cell):
+    roster = read_roster(save(tmp_path / "roster.csv", as_csv([["id", "name"], [cell, "Ada"]])))
+    assert [student.id for student in roster.rows] == ["2023001"]
+
+
+def test_a_worksheet_is_told_from_a_list_with_logins_like_its_identifiers(tmp_path):
+    header, *rows = worksheet_rows(CLASS)
+    logins = [["Login", "Name", "a", "b", "Note (any)"], ["s123", "Ada", "", "", "absent"]]
+    for content, kind in ([header, ["-"] * 10, *rows], "moodle"), (logins, "list"):
+        assert read_roster(save(tmp_path / "roster.csv", as_csv(content))).kind == kind
+
+
+def test_of_a_workbooks_sheets_the_open_one_is_read(tmp_path):
+    book = openpyxl.Workbook()
+    for name in "Ada", "Bo":
+        book.active = sheet = book.create_sheet(name)
+        sheet.append(["name"])
+        sheet.append([name])
+    book.save(tmp_path / "a.xlsx")
+    assert [student.name for student in read_roster(tmp_path / "a.xlsx").rows] == ["Bo"]
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

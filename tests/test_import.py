@@ -1,6 +1,8 @@
 """An instructor gives `linreg grade` a download, just as it came."""
 
 import json
+import shutil
+import tarfile
 import unicodedata
 import zipfile
 
@@ -23,7 +25,7 @@ from tests.downloads import (
     zip_bytes,
     zipped,
 )
-from tests.students import edit, notebook, save, scoring
+from tests.students import ROOT, edit, notebook, save, scoring
 
 HANDOUT = {
     "hw1/hw1.py": scoring(50),
@@ -132,6 +134,7 @@ STUDENTS_ZIPS = {
     "damaged": (zip_bytes({"a.py": WORK}).replace(b"a.py", b"b.py", 1), ["a.zip"], "damaged"),
     "password": (ENCRYPTED, ["a.zip"], "password"),
     "way-out": (zip_bytes({"../a.py": WORK}), ["a.zip"], "leads outside"),
+    "long-path": (zip_bytes({"a/" * 500 + "a.py": WORK}), ["a.zip"], "1,000 characters"),
     "only-clutter": (zip_bytes({".DS_Store": ""}), ["a.zip"], "holds no work"),
     "too-many": (zip_bytes({f"{n}.py": "" for n in range(21)}), ["a.zip"], "limit of 20 files"),
     "too-large-together": (
@@ -339,6 +342,20 @@ def test_a_chaoxing_download_replaces_what_release_0_1_0_took_for_mail(grade, co
     save(path, json.loads(path.read_bytes()) | {"format": 1, "label": id, "zipped": ""})
 
     assert scores(grade(zipped(tmp_path / "new.zip", chaoxing(ada(20))))) == [20]
+
+
+def test_release_0_1_0s_receipts_know_the_same_and_an_older_download(linreg, course, tmp_path):
+    with tarfile.open(ROOT / "tests/releases/0.1.0.tar.xz") as archive:
+        archive.extractall(tmp_path / "old", filter="data")
+    for folder in "submitted", "attempts":
+        shutil.copytree(tmp_path / "old/course" / folder, course / folder)
+    older = zipped(tmp_path / "older.zip", canvas(ada(10), first_attachment=60001))
+
+    printed = linreg("grade", "hw1", tmp_path / "old/course/canvas.zip", older)
+
+    assert printed.count("is older than the work in") == 1 and "may be older" not in printed
+    assert not list(course.glob("attempts/hw1/*/*"))
+    assert len(list(course.glob("submitted/*"))) == 4
 
 
 def test_records_that_are_too_new_or_damaged_are_refused(linreg, course, tmp_path):

@@ -69,7 +69,7 @@ def without_clutter(paths: Sequence[Parts]) -> list[Parts]:
     # A virtual environment can have any name, so it is known by what it holds.
     environments = {p[:i] for p in paths for i, name in enumerate(p) if name in ENVIRONMENT_MARKS}
     # Some make their working folder itself the environment.
-    environments -= {p[:-1] for p in paths if p[-1].endswith((".ipynb", ".py"))} | {()}
+    environments -= {p[:-1] for p in paths if re.search(r"\.ipynb$|^hw.*\.py$", p[-1])} | {()}
 
     def cut(parts: Parts) -> Parts:
         for i, name in enumerate(parts):

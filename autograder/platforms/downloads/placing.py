@@ -52,6 +52,8 @@ def place(course: Course, assignment: str, student: str, handin: Handin, left: U
             if _order(new, old) >= 0 and (old.label or not new.label):
                 save(target / RECEIPT, replace(new, zipped=new.zipped or old.zipped))
             return False
+        # A zip that was left packed, and now is not, is no resubmission.
+        was_work = any(path.suffix.lower() != ".zip" for path in target.glob("[!.]*"))
         if any(target.iterdir()):
             # Format 1 took Chaoxing's zips for mail. They are the only plain work with no label.
             mailed = old.label and (old.format > 1 or handin.origin.platform != "folder")
@@ -63,7 +65,7 @@ def place(course: Course, assignment: str, student: str, handin: Handin, left: U
             target.rmdir()
         save(incoming / RECEIPT, new)
         incoming.rename(target)
-        return there != NO_WORK and not (new.attachment and new.attachment == old.attachment)
+        return was_work and not (new.attachment and new.attachment == old.attachment)
     finally:
         shutil.rmtree(hidden, ignore_errors=True)
 

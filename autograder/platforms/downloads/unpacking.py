@@ -27,6 +27,7 @@ from autograder.submission.files import MOST_FILES, MOST_MEGABYTES
 
 MOST_ENTRIES, MOST_GIGABYTES = 250_000, 20  # of a download
 MOST_ZIP_MEGABYTES, MOST_NESTED = 250, 3  # of a student's zip, with the zips inside it
+LONGEST_PATH = 1000  # characters, in a zip
 LINK = "is a link, and links are not followed"
 ENCRYPTED, UTF8 = 0x1, 0x800  # flags of a zip's entry
 # zipfile raises all of these for damaged input.
@@ -152,6 +153,8 @@ def _checked_names(infos: Sequence[ZipInfo]) -> list[Parts]:
     for info, name in zip(infos, names, strict=True):
         if ".." in _split(name) or re.match(r"([A-Za-z]:)?[/\\].", name):
             raise Unusable(f"has a path that leads outside it ({name[:200]})")
+        if len(name) > LONGEST_PATH:
+            raise Unusable(f"has a path over the limit of {LONGEST_PATH:,} characters")
         if info.flag_bits & ENCRYPTED:
             raise Unusable("is protected by a password")
         # zipfile expands the other methods without a bound on memory.

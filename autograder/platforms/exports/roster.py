@@ -35,9 +35,9 @@ GRADE = ("Grade", "成绩", "Bewertung")
 STATUS = ("Status", "状态")
 KNOWN = {squashed(title) for title in (*IDS, *FULL_NAMES, *FIRST_NAMES, *LAST_NAMES, *IDENTIFIER)}
 
-PARTICIPANT = re.compile(r"\s*([^\W\d_][^\d@]*)([0-9]+)\s*")
+PARTICIPANT = re.compile(r"\s*[^\W\d_][^\d@]*([0-9]+)\s*")
 ROUNDED = re.compile(r"[0-9]([.,][0-9]+)?E\+[0-9]+", re.IGNORECASE)
-WHOLE = re.compile(r"'?([0-9]+)([.,]00?)?")
+WHOLE = re.compile(r"'?([0-9]+|[0-9]{1,3}(?:[.,\s][0-9]{3})+)([.,]00?)?")  # as a number is shown
 POSTING = re.compile(r"\s*((muted|manual posting).*)?", re.IGNORECASE)
 STUDENT_VIEW = ("studenttest", "teststudent")  # the student whom Canvas makes up
 
@@ -62,9 +62,8 @@ class Roster:
 
     def is_no_name(self, name: str) -> bool:
         """Under blind marking, Moodle's download calls everyone what the worksheet's rows do."""
-        at = self.table.column(*IDENTIFIER) or 0
-        first = PARTICIPANT.fullmatch(next(iter(self.table.rows.values()))[at])
-        return squashed(name) in ("participant", first and squashed(first[1]))
+        identifier = _first_participant(self.table)[self.table.column(*IDENTIFIER) or 0]
+        return squashed(name) in ("participant", squashed(identifier).rstrip("0123456789"))
 
 
 def read_roster(path: Path) -> Roster:
@@ -121,21 +120,22 @@ def _about_assignments(row: Row) -> bool:
 
 def _is_worksheet(table: Table) -> bool:
     """Moodle's identifiers are one word with a number, but so are many logins, such as s123."""
-    first, at = next(iter(table.rows.values()), None), table.column(*IDENTIFIER)
-    if (
-        not first
-        or not PARTICIPANT.fullmatch(first[at or 0])
-        or (at is None and 0 in table.columns(*IDS))
-    ):
+    is_login = table.column(*IDENTIFIER) is None and 0 in table.columns(*IDS)
+    if is_login or not _first_participant(table):
         return False
     named = table.columns("Identifier", "标识符") and table.columns(*GRADE)
     return bool(named) or last_modified_column(table) is not None
 
 
+def _first_participant(table: Table) -> Row:
+    at = table.column(*IDENTIFIER) or 0
+    return next((row for row in table.rows.values() if PARTICIPANT.fullmatch(row[at])), [])
+
+
 def last_modified_column(table: Table) -> int | None:
     """Moodle's "Last modified (grade)": in any language, the last header with words in brackets."""
     bracketed = [i for i, title in enumerate(table.header) if re.search(r"[(（]\D+[)）]$", title)]
-    first = next(iter(table.rows.values()))
+    first = _first_participant(table)
     dates = [i for i in bracketed if i > 3 and first[i] and not NUMBER.fullmatch(first[i])]
     return max(dates, default=None)
 
@@ -163,7 +163,7 @@ def _participant(table: Table, number: int) -> Student | None:
     names = table.columns(*FULL_NAMES)[:1] or sorted({at + 1} - {*table.columns(*STATUS, *GRADE)})
     emails = [cell.strip() for cell in row[: at + 6] if re.fullmatch(r"\S+@\S+", cell)]
     ids = _cells(row, [i for i in table.columns(*IDS) if i != at]) + emails
-    return _student("".join(_cells(row, names)), ids, moodle=found[2])
+    return _student("".join(_cells(row, names)), ids, moodle=found[1])
 
 
 def _listed(table: Table, number: int) -> Student | None:
@@ -194,4 +194,4 @@ def _id(table: Table, number: int, column: int) -> str:
             f'a spreadsheet has rounded the id to "{cell}", and its digits are lost. '
             "Download the file again, and use it without saving it from the spreadsheet.",
         )
-    return whole[1] if (whole := WHOLE.fullmatch(cell)) else cell
+    return re.sub(r"\D", "", whole[1]) if (whole := WHOLE.fullmatch(cell)) else cell
