@@ -182,6 +182,12 @@ def test_answers_may_come_in_a_file_of_their_own(attempt):
     assert found.other_text == {"why-training-statistics": "[q2.pdf]"}
 
 
+def test_the_rest_of_the_handout_and_another_homework_hold_no_answer(attempt, handout):
+    files = {path.name: path.read_bytes() for path in handout().glob("*.*")}
+    found = attempt(files | {"hw1.py": SCRIPT, "hw0.py": f"# **Answer 1.** {ANSWER}\ndef f(): ..."})
+    assert (found.work["why-scale"], found.other_text) == ("", {})
+
+
 def test_work_that_is_split_between_two_files_earns_all_of_its_marks(attempt):
     first_four = dict.fromkeys([*RIGHT][:4], "")
     found = attempt({"hw1.py": scoring(40), "hw1.ipynb": notebook(**first_four)})

@@ -191,10 +191,11 @@ def test_a_resubmitted_answer_comes_out_again_and_marked_ones_do_not(
 ):
     load(kim=[row | {"mark": 4, "comment": "Fine."} for row in rows.values()])
     hand_in("cy", notebook(**{"why-scale": "On second thoughts, it is round."}))
+    save(course / "unsent.csv", as_csv([rows["bo"] | {"mark": 1}]))
 
-    assert "has marks or comments" in linreg("marking", "hw1", "--out", "kim.csv", status=2)
-    linreg("marking", "hw1", "--out", "again.csv")
-    (again,) = table(course / "again.csv")
+    assert "not loaded" in linreg("marking", "hw1", "--out", "unsent.csv", status=2)
+    linreg("marking", "hw1", "--out", "kim.csv")
+    (again,) = table(course / "kim.csv")
     assert "has changed since it was marked" in again["look for"]
 
     load(lee=[again | {"mark": 1}])

@@ -13,7 +13,7 @@ from autograder.authoring.homework_source import load_source
 from autograder.commands.grade import grade_everyone, renew_report
 from autograder.commands.paths import near
 from autograder.instructor.course import Course, opened_course
-from autograder.instructor.marking_sheet.loading import load_entries, read_sheet
+from autograder.instructor.marking_sheet.loading import has_unloaded_rows, load_entries, read_sheet
 from autograder.instructor.marking_sheet.rows import waiting_rows
 from autograder.instructor.notices import moved_marks
 from autograder.instructor.pages import write_feedback
@@ -56,7 +56,7 @@ def _write(course: Course, name: str, out: Path, markers: int) -> list[str]:
     shares = [rows[a:b] for a, b in pairwise(len(rows) * n // count for n in range(count + 1))]
     paths = [out.with_stem(f"{out.stem}-{n + 1}") for n in range(count)] if markers > 1 else [out]
     for path in paths:
-        _refuse_to_overwrite_marks(path)
+        _refuse_to_overwrite_marks(course, name, path)
     told = moved_marks(graded.regraded, class_list)
     as_file = as_csv if out.suffix.lower() == ".csv" else as_workbook
     for path, share in zip(paths, tqdm(shares, "Writing", leave=False, disable=None), strict=True):
@@ -81,13 +81,13 @@ def _check_place(course: Course, out: Path) -> None:
             raise Refusal(f"Students get what is in {near(folder)}. Put the sheet elsewhere.")
 
 
-def _refuse_to_overwrite_marks(path: Path) -> None:
+def _refuse_to_overwrite_marks(course: Course, name: str, path: Path) -> None:
     try:
-        if not path.exists() or not read_sheet(path):
+        if not path.exists() or not has_unloaded_rows(course, name, path):
             return
     except Refusal:
         raise Refusal(f"{path} exists, and is no marking sheet. Choose another name.") from None
-    raise Refusal(f"{path} has marks or comments in it. Choose another name, or delete it.")
+    raise Refusal(f"{path} has marks or comments that are not loaded. Choose another name.")
 
 
 def _load(course: Course, name: str, paths: Sequence[Path]) -> list[str]:

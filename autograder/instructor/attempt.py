@@ -27,7 +27,7 @@ DRAFT = re.compile(
 VERSION = re.compile(r"(?<![a-z])v(?:ersion)?[ _]?(\d+)", re.I)
 FUNCTION = re.compile(r"^def (\w+)\(.*(?:\n+[ \t)].*)*", re.M)
 NOTES = (".md", ".txt")
-DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".jpg", ".jpeg", ".png", ".heic")
+DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".html", ".jpg", ".jpeg", ".png", ".heic")
 
 
 @dataclass(frozen=True)
@@ -183,15 +183,17 @@ def _with_writing(
 
 
 def _notes(paths: Sequence[Path]) -> Iterator[tuple[Path, Sequence[Prose]]]:
-    """The prose of files that have none of the homework's functions."""
+    """The prose of files without functions. One with some is a module, or another homework."""
     readable = [p for p in paths if p.suffix.lower() in NOTES + WORK_SUFFIXES]
-    for path in [p for p in readable if p.name not in ("README.md", "DATA.md")][:MOST_FILES_MARKED]:
+    for path in [p for p in readable if p.name != "DATA.md"][:MOST_FILES_MARKED]:
         with suppress(Unreadable, OSError):
-            if path.suffix.lower() in WORK_SUFFIXES:
-                yield path, read(path).prose
-            else:
+            if path.suffix.lower() in NOTES:
                 with path.open(encoding="utf-8-sig", errors="replace") as file:
                     yield path, [Prose(file.read(5 * LONGEST_ANSWER))]
+                continue
+            prose = read(path).prose
+            if not any(FUNCTION.search(cell.text) for cell in prose):
+                yield path, prose
 
 
 def _other_text(question: str, answer: str, writings: Mapping[str, Writing]) -> Iterator[str]:

@@ -21,14 +21,16 @@ def handout_lines(root: Path, name: str) -> frozenset[str]:
 
 
 def remember_handouts(root: Path, name: str, released: Path) -> None:
-    """Call this before a build replaces the `released` notebook, and the script beside it."""
+    """Call this before a build replaces the `released` notebook, and the files beside it."""
     source, texts = load_source(root, name), []
     for language in LANGUAGES:
         cells = partial(lesson_cells, source, language, solved=False)
         texts += [as_script(cells(script=True)), *_cell_texts(as_notebook(cells(script=False)))]
+        texts.append(source.wording(language)("handout.readme", name=name))
     with suppress(OSError, ValueError):
         texts += _cell_texts(released.read_text(encoding="utf-8"))
-        texts.append(released.with_suffix(".py").read_text(encoding="utf-8"))
+        beside = released.with_suffix(".py"), released.with_name("README.md")
+        texts += [path.read_text(encoding="utf-8") for path in beside]
     lines = handout_lines(root, name) | lesson_lines(texts)
     write_whole(_path(root, name), "\n".join(sorted(lines)).encode())
 

@@ -3,7 +3,7 @@
 import json
 import math
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -110,6 +110,17 @@ def load_entries(
         save_manual_marks(gradebook, key, loaded.changes)
     write_whole(_log_path(course, name), json.dumps({"format": FORMAT, "students": log}).encode())
     return loaded
+
+
+def has_unloaded_rows(course: Course, name: str, sheet: Path) -> bool:
+    path = str(sheet.resolve())
+    loaded = Counter(
+        (item, by_sheet[path]["mark"], by_sheet[path]["comment"])
+        for items in _read_log(_log_path(course, name)).values()
+        for item, by_sheet in items.items()
+        if path in by_sheet
+    )
+    return not Counter((e.item, e.score, e.comment) for e in read_sheet(sheet)) <= loaded
 
 
 def _log_path(course: Course, name: str) -> Path:
