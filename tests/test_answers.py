@@ -127,6 +127,16 @@ def test_an_answer_is_found(attempt, where):
     assert found.other_text == {}
 
 
+@pytest.mark.parametrize(
+    ("work", "first"),
+    [(answered(f"Yes.\n\nQ2: {ANSWER}"), "Yes."), (f"{script()}\n# Q1:\n# Q2: {ANSWER}", "")],
+    ids=["in the first one's cell", "under an empty label"],
+)
+def test_the_second_answer_is_not_taken_for_more_of_the_first(attempt, work, first):
+    found = attempt({"hw1.ipynb": work})
+    assert (found.work["why-scale"], found.work["why-training-statistics"]) == (first, ANSWER)
+
+
 @pytest.mark.parametrize("where", FOR_A_PERSON)
 def test_prose_without_a_label_is_kept_for_a_person(attempt, where):
     found = attempt({"hw1.ipynb": FOR_A_PERSON[where]})
@@ -183,7 +193,7 @@ def test_answers_may_come_in_a_file_of_their_own(attempt):
 
 
 def test_the_rest_of_the_handout_and_another_homework_hold_no_answer(attempt, handout):
-    files = {path.name: path.read_bytes() for path in handout().glob("*.*")}
+    files = {path.name: path.read_bytes() for path in handout(language="zh").glob("*.*")}
     found = attempt(files | {"hw1.py": SCRIPT, "hw0.py": f"# **Answer 1.** {ANSWER}\ndef f(): ..."})
     assert (found.work["why-scale"], found.other_text) == ("", {})
 

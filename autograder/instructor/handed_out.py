@@ -8,7 +8,12 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from autograder.authoring.cells import as_notebook, as_script, lesson_cells
+from autograder.authoring.cells import (
+    as_notebook,
+    as_script,
+    lesson_cells,
+    without_breaks_in_chinese,
+)
 from autograder.authoring.disk import write_whole
 from autograder.authoring.homework_source import load_source
 from autograder.submission.answers import lesson_lines
@@ -26,7 +31,8 @@ def remember_handouts(root: Path, name: str, released: Path) -> None:
     for language in LANGUAGES:
         cells = partial(lesson_cells, source, language, solved=False)
         texts += [as_script(cells(script=True)), *_cell_texts(as_notebook(cells(script=False)))]
-        texts.append(source.wording(language)("handout.readme", name=name))
+        readme = source.wording(language)("handout.readme", name=name)
+        texts.append(without_breaks_in_chinese(readme))
     with suppress(OSError, ValueError):
         texts += _cell_texts(released.read_text(encoding="utf-8"))
         beside = released.with_suffix(".py"), released.with_name("README.md")
