@@ -201,6 +201,41 @@ def test_a_canvas_groups_mark_needs_a_roster_that_has_groups(grade, exported, tm
     assert on_canvas(rows) == {"11": "70", "12": "70", "13": "50"}
 
 
+def test_a_group_is_known_by_its_exact_name_and_not_by_a_students(grade, exported, tmp_path):
+    def upload(name, id, points):
+        return [Upload(name, id, {"hw1.py": scoring(points)})]
+
+    paths = [
+        brightspace(upload("A+ - Bo", 1, 10)),
+        moodle(upload("A-", 2, 20) + upload("B", 3, 30) + upload("C", 4, 40)),
+        canvas(upload("Di", 5, 50)),
+    ]
+    grade(*(zipped(tmp_path / f"{n}.zip", files) for n, files in enumerate(paths)))
+    groups = {"Bo": "A+", "Cy": "A-", "Di": "di", "Ed": "di"}
+    roster = [["name", "group"], *groups.items(), ["Flo", "B"], ["Flo", "C"]]
+    with_ids = [["id", *roster[0]], *([row[0].lower() + "1", *row] for row in roster[1:])]
+
+    rows, _ = exported("csv", with_ids)
+
+    assert [row["total"] for row in rows[:5]] == ["10", "20", "50", "", ""]
+
+
+def test_a_file_mailed_under_a_name_goes_back_under_the_rosters_id(
+    grade, gradebook, exported, tmp_path
+):
+    with gradebook() as book:
+        book.add_student("s1", first_name="Ada", last_name="Lovelace")
+    grade(save(tmp_path / "Ada Lovelace.py", scoring(10)))
+    rows, _ = exported("csv", [["id"], ["s1"]])
+    assert [row["total"] for row in rows] == ["10"]
+
+
+def test_an_id_that_is_only_a_name_does_not_pick_a_namesake(grade, exported, tmp_path):
+    grade(zipped(tmp_path / "a.zip", moodle(NAMESAKES[:1])))
+    rows, _ = exported("csv", [["id", "name"], ["li_na", "Li Na"], ["li_na2", "Li Na"]])
+    assert [row["total"] for row in rows] == ["", "", "10"]
+
+
 def test_blind_marking_on_moodle_goes_by_number(grade, exported, tmp_path):
     grade(zipped(tmp_path / "a.zip", moodle([Upload("Participant", 12, {"a.py": scoring(20)})])))
     rows, _ = exported("moodle", worksheet_rows(CLASS))
@@ -244,6 +279,9 @@ def test_from_blackboards_download_to_its_sheet(grade, filled, tmp_path):
 
     assert content == sheet(["1000", "942.86", "Exempt", "7"])
     assert "which this file replaces: Bo O'Neil (12)." in printed
+    big_endian = sheet([""] * 4).decode("utf-16").join(["\ufeff", ""]).encode("utf-16-be")
+    assert '"942.86"' in filled("gc.xls", big_endian)[0].decode("utf-16")
+    assert filled("a.csv", "id,hw1\nu_11\n")[0] == b"id,hw1\nu_11,70\n"
     assert "takes no points" in filled("gc.xls", sheet([""] * 4, "Letter"), status=2)[1]
     assert "takes no points" in filled("gc.xls", sheet([""] * 4), "--column", "total", status=2)[1]
 

@@ -5,9 +5,11 @@ import shutil
 import tarfile
 import unicodedata
 import zipfile
+from functools import reduce
 
 import pytest
 
+from autograder.instructor.freshness import folder_digest
 from autograder.platforms.downloads import unpacking
 from autograder.platforms.downloads.placing import write_files
 from tests import downloads
@@ -135,6 +137,23 @@ STUDENTS_ZIPS = {
     "password": (ENCRYPTED, ["a.zip"], "password"),
     "way-out": (zip_bytes({"../a.py": WORK}), ["a.zip"], "leads outside"),
     "long-path": (zip_bytes({"a/" * 500 + "a.py": WORK}), ["a.zip"], "1,000 characters"),
+    "deep": (zip_bytes({"a.py": WORK, "b/" * 12 + "c": ""}), ["a.py", "b/" * 9 + "c"], ""),
+    "loose-files-keep-their-names": (
+        zip_bytes({"b.zip": zip_bytes({"B": ""}), "b": ""}),
+        ["2_B", "b"],
+        "",
+    ),
+    "a-folder-called-timestamp": (
+        zip_bytes({"a.py": WORK, "timestamp.txt/a": ""}),
+        ["2_timestamp.txt/a", "a.py"],
+        "",
+    ),
+    "a-dot-for-a-name": (zip_bytes({". Li.py": WORK}), ["_ Li.py"], ""),
+    "zips-without-end": (
+        reduce(lambda z, _: zip_bytes({"z.zip": z}), "123", zip_bytes({"a.py": WORK})),
+        ["z.zip"],
+        "",
+    ),
     "only-clutter": (zip_bytes({".DS_Store": ""}), ["a.zip"], "holds no work"),
     "too-many": (zip_bytes({f"{n}.py": "" for n in range(21)}), ["a.zip"], "limit of 20 files"),
     "too-large-together": (
@@ -185,6 +204,7 @@ def test_a_bad_download_is_refused_whole(linreg, course, tmp_path, monkeypatch):
         (zip_bytes({"ada/hw1.py": "", f"{tmp_path}/escape.py": ""}), "leads outside"),
         (zip_bytes({"ada/hw1.py": "", "C:\\escape.py": ""}), "leads outside"),
         (zip_bytes({f"s{i}/hw1.py": "" for i in range(51)}), "limit of 50 files"),
+        (b"PK\6\6".ljust(32, b"\0") + b"\xff".ljust(66, b"\0"), "limit of 50 files"),  # as declared
         (zip_bytes({"ada/hw1.py": b"0" * 2**21}), "GB"),
         (zip_bytes({"ada/hw1.py": scoring(70)})[:-30], "cut short"),
         ((tmp_path / "bzip2.zip").read_bytes(), "deflate"),
@@ -219,8 +239,17 @@ def test_a_resubmission_counts_and_an_older_download_does_not(linreg, course, tm
     assert [p.read_text() for p in course.glob("attempts/hw1/*/*/hw1.py")] == [scoring(70)]
 
 
+def test_the_same_work_in_a_later_download_makes_one_between_them_older(grade, tmp_path):
+    days = [(10, MONDAY), (10, FRIDAY), (20, TUESDAY)]
+    paths = (zipped(tmp_path / f"{t[2]}.zip", moodle(ada(n)), time=t) for n, t in days)
+    assert scores(grade(*paths)) == [10]
+
+
 def test_without_dates_the_last_new_work_counts(grade, tmp_path):
-    first, second = (unpacked(tmp_path / f"{n}", scripts({"ada.py": n})) for n in (10, 20))
+    first, second = (
+        zipped(tmp_path / f"class{n}.zip", scripts({"ada.py": n}), time=students_clock)
+        for n, students_clock in [(10, FRIDAY), (20, MONDAY)]
+    )
     assert [scores(grade(path)) for path in (first, second, first)] == [[10], [20], [20]]
 
 
@@ -276,6 +305,28 @@ def test_ids_stay_from_one_homework_to_the_next(grade, tmp_path):
     assert [*grade(download(5, "hw2.py"), assignment="hw2")] == ["Li_Wei", "Wei_Li"]
 
 
+def test_ids_are_not_taken_from_someone_else(grade, gradebook, tmp_path):
+    with gradebook() as book:
+        book.add_student("lovelaceada_11", lms_user_id="99")
+        book.add_student("ada", first_name="Ada", last_name="Lovelace")
+        book.add_student("BO_CHEN")
+    others = [
+        [Upload(name, id, {"hw1.py": b""})] for id, name in enumerate(["Bo Chen", "Cy", "Cy"])
+    ]
+    paths = [canvas(ada(10)), blackboard(ada(10)), *map(moodle, others)]
+
+    graded = grade(*(zipped(tmp_path / f"{n}.zip", files) for n, files in enumerate(paths)))
+
+    assert graded.keys() == {"lovelaceada_11-2", "11", "BO_CHEN", "Cy", "Cy_2"}
+
+
+def test_anonymous_names_give_way_to_real_ones_on_moodle(grade, gradebook, tmp_path):
+    blind = moodle([Upload("Participant", 11, ada(10)[0].files)])
+    (id,) = grade(zipped(tmp_path / "a.zip", blind), zipped(tmp_path / "b.zip", moodle(ada(10))))
+    with gradebook() as book:
+        assert book.find_student(id).first_name == "Ada Lovelace"
+
+
 def test_anonymous_work_keeps_its_id_when_canvas_gives_the_names(grade, gradebook, tmp_path):
     grade(zipped(tmp_path / "a.zip", canvas(ada(70), anonymous=True)))
     assert [*grade(zipped(tmp_path / "b.zip", canvas(ada(70))))] == ["anon_11"]
@@ -325,7 +376,7 @@ def test_a_download_never_replaces_a_mailed_correction(
 ):
     (id,) = grade(unpacked(tmp_path / "first", layout(ada(10))))
     if way == "imported":
-        grade(save(tmp_path / f"{id}.py", scoring(70)))
+        grade(zipped(tmp_path / f"{id}.zip", {"hw1.py": scoring(70)}))
     else:
         hand_in(id, scoring(70), "hw1.py")
     download = zipped(tmp_path / "other.zip", layout(ada(20)))
@@ -342,6 +393,16 @@ def test_a_chaoxing_download_replaces_what_release_0_1_0_took_for_mail(grade, co
     save(path, json.loads(path.read_bytes()) | {"format": 1, "label": id, "zipped": ""})
 
     assert scores(grade(zipped(tmp_path / "new.zip", chaoxing(ada(20))))) == [20]
+
+
+def test_a_zip_that_release_0_1_0_left_packed_is_no_resubmission(linreg, hand_in, tmp_path):
+    own = zip_bytes({"hw1.py": scoring(20)})
+    folder = hand_in("ada", own, "a.zip").parent
+    save(folder / ".download.json", {"format": 1, "digest": folder_digest(folder), "label": "ada"})
+
+    printed = linreg("grade", "hw1", zipped(tmp_path / "ada.zip", {"a.zip": own}))
+
+    assert (folder / "hw1.py").exists() and "Resubmitted" not in printed
 
 
 def test_release_0_1_0s_receipts_know_the_same_and_an_older_download(linreg, course, tmp_path):

@@ -152,7 +152,7 @@ LAYOUTS = {
     "blackboard-one-student": ([attempt("Homework 1_bo_chen") + "_a.py"], {"bo_chen": "a.py"}),
     "brightspace": (
         [
-            *(f"{BO}Jan 2, 2027 {time}/{time}.py" for time in ("1215 AM", "1015 AM", "115 PM")),
+            *(f"{BO}Jan 2, 2027 {time}/{time}.py" for time in ("1215 AM", "1215 PM", "115 PM")),
             f"{CY}Dec 30, 2026 1159 PM - old.py",
             f"{CY}2 January 2027 09_05 - my - work.py",
             "index.html",
@@ -221,6 +221,14 @@ LAYOUTS = {
     "a-known-students-tries-among-others": (
         ["zed/a/a.py", "zed/b/a.py", "ada.py"],
         {"zed": "a.py a.py", "ada": "ada.py"},
+    ),
+    "dated-tries-under-a-student-number": (
+        ["2023001/20270301.py", "2023001/20270302.py", "a.py"],
+        {"2023001": "20270301.py 20270302.py", "a": "a.py"},
+    ),
+    "tries-under-the-folders-own-name": (
+        ["ada/ada_hw1.py", "ada/again.py"],
+        {"ada": "ada_hw1.py again.py"},
     ),
     "a-mailed-zip": ({"ada.zip": ["hw1/hw1.py", "hw1/plots.py"]}, {"ada": "hw1.py plots.py"}),
     "a-mailed-zip-with-a-title": ({"ada_hw1.zip": ["linreg.py"]}, {"ada": "linreg.py"}),
