@@ -313,11 +313,16 @@ def test_ids_are_not_taken_from_someone_else(grade, gradebook, tmp_path):
     others = [
         [Upload(name, id, {"hw1.py": b""})] for id, name in enumerate(["Bo Chen", "Cy", "Cy"])
     ]
-    paths = [canvas(ada(10)), blackboard(ada(10)), *map(moodle, others)]
+    paths = [blackboard(ada(10)), canvas(ada(10)), *map(moodle, others)]
 
     graded = grade(*(zipped(tmp_path / f"{n}.zip", files) for n, files in enumerate(paths)))
 
     assert graded.keys() == {"lovelaceada_11-2", "11", "BO_CHEN", "Cy", "Cy_2"}
+
+
+def test_namesakes_on_two_platforms_stay_two(grade, tmp_path):
+    paths = zipped(tmp_path / "a.zip", canvas(ada(10))), zipped(tmp_path / "b.zip", moodle(ada(20)))
+    assert by_student(grade(*paths)) == {"lovelaceada_11": 10, "Ada_Lovelace": 20}
 
 
 def test_anonymous_names_give_way_to_real_ones_on_moodle(grade, gradebook, tmp_path):

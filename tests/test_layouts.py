@@ -230,6 +230,21 @@ LAYOUTS = {
         ["ada/ada_hw1.py", "ada/again.py"],
         {"ada": "ada_hw1.py again.py"},
     ),
+    "a-known-students-file-in-a-folder": (["fixes/zed.py"], {"zed": "zed.py"}),
+    "a-known-students-file-in-anothers-folder": (
+        ["a.py", "x/zed.py"],
+        {"a": "a.py"},
+        "another name (zed.py)",
+    ),
+    "a-platforms-names-among-plain-ones": (
+        ["a.py", "b.py", "c.py", "d.py", f"{BO}today/a.py", attempt("x_y") + "_a.py", "index.html"],
+        {name: f"{name}.py" for name in "abcd"},
+        *["is named by a platform"] * 3,
+    ),
+    "canvas-with-only-one-students-folders": (
+        [{"ada_11_701_a.zip": ["x/a.py", "y/a.py"]}, "bo_12_702_a.pdf"],
+        {"11": "a.py a.py", "12": "a.pdf"},
+    ),
     "a-mailed-zip": ({"ada.zip": ["hw1/hw1.py", "hw1/plots.py"]}, {"ada": "hw1.py plots.py"}),
     "a-mailed-zip-with-a-title": ({"ada_hw1.zip": ["linreg.py"]}, {"ada": "linreg.py"}),
     "a-mailed-zip-with-a-number": ({"2023001.zip": ["x/linreg.py"]}, {"2023001": "linreg.py"}),

@@ -130,23 +130,19 @@ def _splits(content: bytes, file: str) -> Iterator[Grid]:
     decoded = from_bytes(content, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
     if decoded is None:
         raise Refusal(f"{file} is not in the encoding UTF-8, UTF-16 or GBK. {SAVE_AGAIN}")
+    csv.field_size_limit(MOST_MEGABYTES * 2**20)  # Moodle's feedback can hold whole pictures
     for separator in SEPARATORS:
+        lines = io.StringIO(str(decoded), newline="")
+        reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
         rows: dict[int, Row] = {}
         number, broken = 0, ""
         try:
-            for number, row in enumerate(csv_rows(str(decoded), separator), 1):
+            for number, row in enumerate(reader, 1):
                 if any(cell.strip() for cell in row):
                     rows[number] = row
         except csv.Error:
             broken = f"row {number + 1}: a quotation mark is out of place, or is never closed."
         yield Grid(content, rows, "", decoded.encoding, separator, broken)
-
-
-def csv_rows(text: str, separator: str) -> Any:
-    """A csv.reader, which also counts the lines that it has read."""
-    csv.field_size_limit(MOST_MEGABYTES * 2**20)  # Moodle's feedback can hold whole pictures
-    lines = io.StringIO(text, newline="")
-    return csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
 
 
 def _sheets(content: bytes, file: str) -> Iterator[Grid]:
@@ -160,7 +156,8 @@ def _sheets(content: bytes, file: str) -> Iterator[Grid]:
             book: Any = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             for sheet in sorted(book.worksheets, key=lambda sheet: sheet is not book.active):
                 sheet.reset_dimensions()  # some programs state the size wrongly
-                rows = enumerate(([*map(_shown, row)] for row in sheet.iter_rows()), 1)
+                cut = (row[: MOST_COLUMNS + 1] for row in sheet.iter_rows())
+                rows = enumerate(([*map(_shown, row)] for row in cut), 1)
                 kept = {number: row for number, row in rows if any(map(str.strip, row))}
                 yield Grid(content, kept, sheet.title)
     except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, count
 from typing import Any
@@ -71,24 +71,25 @@ def give_ids(
     before = {
         (o.platform, o.platform_id): by_id.get(id) or Student(id) for id, o in earlier.items()
     }
+    uploaded = {id for id, origin in earlier.items() if origin.platform != "folder"}
     spelled = {id.casefold(): id for id in chain(by_id, earlier)}
 
     def look_up(origin: Origin) -> Match:
         if same := before.get((origin.platform, origin.platform_id)):
             return Match([same], Evidence.NUMBER)
         if origin.platform == "folder":
-            return _as_mail(matcher.find(sender(origin)), origin.platform_id, earlier)
+            return _as_mail(matcher.find(sender(origin)), origin.platform_id, uploaded)
         if origin.platform == "canvas":  # whose names are too garbled to go by
             found = matcher.find(replace(sender(origin), name="")).candidates
             # A roster's row wins over one that an import made.
             found = sorted(found, key=lambda s: s.id.endswith(f"_{origin.platform_id}"))
             return Match(found[:1], Evidence.NUMBER)
         match = matcher.find(sender(origin))
-        return (
-            Match()
-            if origin.platform == "blackboard" and match.evidence == Evidence.NAME
-            else match
+        # A name is not enough where there is a username, or to replace another platform's upload.
+        is_doubtful = origin.platform == "blackboard" or (
+            match.student and match.student.id in uploaded
         )
+        return Match() if match.evidence == Evidence.NAME and is_doubtful else match
 
     matches = one_each([look_up(handin.origin) for handin in handins])
     given = {m.student.id: h for h, m in zip(handins, matches, strict=True) if m.student}
@@ -119,15 +120,14 @@ def give_ids(
     return given
 
 
-def _as_mail(match: Match, label: str, earlier: Mapping[str, Origin]) -> Match:
+def _as_mail(match: Match, label: str, uploaded: Collection[str]) -> Match:
     """A name alone is enough only on the instructor's roster, which shows that it is unique."""
     found = match.student
     if match.evidence != Evidence.NAME or (found and found.enrolled):
         return match
     if found and found.id.casefold() == label.casefold():
         return replace(match, evidence=Evidence.ID)
-    uploaded = (s.id in earlier and earlier[s.id].platform != "folder" for s in match.candidates)
-    if any(uploaded) or any(student.enrolled for student in match.candidates):
+    if any(student.enrolled or student.id in uploaded for student in match.candidates):
         return replace(match, doubt="has only a name, which a namesake could share")
     return Match()
 

@@ -18,6 +18,7 @@ from autograder.platforms.downloads.files import (
 )
 from autograder.platforms.downloads.handins import Download, Handin, Known
 from autograder.platforms.downloads.labels import assignment_pattern, label_in, unversioned
+from autograder.platforms.downloads.readers import FROM_A_PLATFORM
 from autograder.platforms.downloads.records import Origin
 from autograder.platforms.students import STUDENT_NUMBER, pieces
 
@@ -44,6 +45,8 @@ def read_folder(files: Sequence[File], known: Known, *, downloaded: bool) -> Dow
         label = label_in(name, known.assignment)
         if not (entry[0].parts[1:] or entry[0].is_work or WRONG_FORMAT.search(name)):
             download.leave(entry, "is no notebook, Python file or zip of a student's")
+        elif FROM_A_PLATFORM.search(name):
+            download.leave(entry, "is named by a platform, but not like the rest of this download")
         elif not label:
             download.leave(entry, "has no student's name in its own")
         elif names := class_in(label, inside(entry), known):
@@ -103,15 +106,10 @@ def class_in(label: str, files: Sequence[File], known: Known) -> list[str]:
     while len(found := entries(files)) == 1 and inside(*found.values()) and not is_section:
         files = inside(*found.values())
     answers = _named_answers(files, [label], known)
-    apart = sum(
-        bool(
-            inside(found[name])
-            or (STUDENT_NUMBER.search(name) and not STUDENT_NUMBER.search(label))
-        )
-        or known.is_student(label_in(name, known.assignment))
-        for name in answers
-    )
-    is_class = is_section or apart > 1 or len(answers) > MOST_TRIES
+    in_folders = [name for name in answers if inside(found[name])]
+    numbered = [] if STUDENT_NUMBER.search(label) else [*filter(STUDENT_NUMBER.search, answers)]
+    someone_elses = any(known.is_student(label_in(name, known.assignment)) for name in answers)
+    is_class = is_section or someone_elses or in_folders[1:] or numbered[1:] or answers[MOST_TRIES:]
     return answers if is_class and not known.is_student(label) else []
 
 

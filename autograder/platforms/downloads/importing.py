@@ -3,7 +3,7 @@
 import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tqdm import tqdm
@@ -91,16 +91,11 @@ def _take_in(course: Course, assignment: str, download: Download, imported: Impo
     """Returns the number of its students."""
     earlier = records.origins(course, assignment)
     earlier |= _revealed(course, assignment, download, earlier)
-    students = course_students(course, assignment)
-    if not (arrivals := give_ids(download, students, earlier)):
+    if not (arrivals := give_ids(download, course_students(course, assignment), earlier)):
         return 0
-    listed = {student.id for student in students if student.enrolled}
-    came_from = {
-        id: replace(h.origin, platform_id=id) if h.label and id in listed else h.origin
-        for id, h in arrivals.items()
-    }
     # The ids are settled first, so that a run that resumes gives the same ones.
-    records.save_origins(course, assignment, current := came_from | earlier)
+    current = {id: handin.origin for id, handin in arrivals.items()} | earlier
+    records.save_origins(course, assignment, current)
     progress = tqdm(arrivals.items(), f"Importing {assignment}", leave=False, disable=None)
     for id, handin in progress:
         try:

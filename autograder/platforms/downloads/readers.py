@@ -33,6 +33,8 @@ BRIGHTSPACE = re.compile(
     r"(?P<hour>\d\d?)[-_.:h]?(?P<minute>\d\d)\s?(?P<half>[AP]\.?M\.?)?(?: ?- ?(?P<file>.+))?",
     re.I,
 )
+# What no plain file is called. Read as one, each attempt would become a student.
+FROM_A_PLATFORM = re.compile(r"_assignsubmission_|_attempt_\d{4}-|^\d+-\d+ - |^index\.html$")
 BRIGHTSPACE_DATES = ("%b %d %Y", "%d %b %Y", "%Y %m %d")
 
 

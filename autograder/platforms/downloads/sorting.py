@@ -22,9 +22,9 @@ def sort_out(files: Sequence[File], known: Known, *, is_folder: bool) -> Downloa
     # A folder around a download may happen to be named like an upload, but is only one.
     depth = max(range(len(levels)), key=lambda depth: len(readings[depth].handins))
     download, top = readings[depth], top_level(wrappers, levels[-1], known, not is_folder)
-    on_canvas = any(handin.origin.platform == "canvas" for handin in download.handins)
+    one_upload = [handin.origin.platform for handin in download.handins] == ["canvas"]
     # ML_101_2027_hw1 is named like a Canvas upload, and may hold a class.
-    two_ways = on_canvas and wrappers[depth:] and class_in("", levels[-1], known)
+    two_ways = one_upload and wrappers[depth:] and class_in("", levels[-1], known)
     if two_ways or (top is None and not download.handins):
         names = [*entries(file for file in levels[-1] if file.is_work)]
         return Download([], [("/".join(wrappers), several_names(names, known))])
