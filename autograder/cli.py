@@ -12,7 +12,7 @@ from autograder.wording import LANGUAGES, Refusal
 
 INSTRUCTOR_LIBRARIES = (
     *("cattrs", "filelock", "jinja2", "nbgrader", "openpyxl", "sqlalchemy", "tqdm", "traitlets"),
-    *("markupsafe", "mistune", "rapidfuzz", "tomlkit"),
+    *("charset_normalizer", "markupsafe", "mistune", "rapidfuzz", "tomlkit"),
 )
 
 
