@@ -8,14 +8,10 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from autograder.authoring.cells import (
-    as_notebook,
-    as_script,
-    lesson_cells,
-    without_breaks_in_chinese,
-)
+from autograder.authoring.cells import as_notebook, as_script, lesson_cells
 from autograder.authoring.disk import write_whole
 from autograder.authoring.homework_source import load_source
+from autograder.authoring.line_breaks import without_breaks_in_chinese
 from autograder.submission.answers import lesson_lines
 from autograder.wording import LANGUAGES
 
