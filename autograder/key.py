@@ -5,19 +5,20 @@ from __future__ import annotations
 import base64
 import hashlib
 import json
+import re
 import zlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from autograder.values import Json, Value, signature, unpack
+from autograder.values import Array, Json, Value, close, signature, unpack
 from autograder.wording import refuse_newer_format
 
-FORMAT = 1
+FORMAT = 2
 Answer = tuple[Value, ...]  # one Value for each thing that the function returns
 
 
@@ -47,13 +48,35 @@ class ExerciseKey:
     # the table was made from, and {signature: [each variant's ids, all their numbers encoded]}.
     tables: Sequence[tuple[int, str, Json]]
     solution: str | None  # in the private key only, for follow-through
+    # Format 1 has none of these.
+    examples: int = 0  # how many of the cases are small enough to work by hand
+    realistic: Sequence[Json] = ()  # [arguments, each style's answer], as large as the real job
+    realistic_tolerance: float = 0
+    # For each style, the solution's steps: [name, the steps it is made from, each public value].
+    steps: Sequence[Json] = ()
+    signs: Mapping[str, str] = field(default_factory=dict)  # mistake id -> see `Change.sign`
+    places: Mapping[str, str] = field(default_factory=dict)  # see `Exercise.places`
+    unavoidable: Sequence[str] = ()  # awkward inputs on which the solution has trouble too
+    alone: Sequence[str] = ()  # mistakes that hide every other, and so prove little
+
+    @property
+    def calls(self) -> list[Json]:
+        """All that decides a verdict: the cases, and then the realistic inputs."""
+        return [*self.cases, *(arguments for arguments, _ in self.realistic)]
+
+    def accepted(self, call: int) -> list[Answer]:
+        """Each style's answer to one of `calls`."""
+        if call < len(self.cases):
+            return [style.answers[call] for style in self.styles]
+        return self._realistic_answers[call - len(self.cases)]
+
+    @cached_property
+    def _realistic_answers(self) -> list[list[Answer]]:
+        return [list(map(_answer, answers)) for _, answers in self.realistic]
 
     @cached_property
     def styles(self) -> list[Style]:
-        return [
-            Style(tuple(notes), tuple(tuple(map(Value.from_json, answer)) for answer in answers))
-            for notes, answers in self.right
-        ]
+        return [Style(tuple(notes), tuple(map(_answer, answers))) for notes, answers in self.right]
 
     @cached_property
     def shapes(self) -> list[tuple[int, ...]]:
@@ -82,8 +105,48 @@ class ExerciseKey:
             return set()
         names, encoded = known[forms]
         table = decode_numbers(encoded).reshape(len(names), row.size)
-        fits = (np.abs(table - row) <= self.tolerance * (1 + np.abs(row))).all(axis=1)
-        return {names[i] for i in np.flatnonzero(fits)}
+        return {names[i] for i in _rows_like(row, table, self.tolerance)}
+
+    def shows(self, ids: Iterable[str], text: str) -> bool:
+        """Whether this code has what each of these mistakes needs. Without code, outputs decide."""
+        return not text or all(re.search(self.signs.get(id, ""), text) for id in ids)
+
+    def may_be_known(self, answer: Answer, case: int) -> bool:
+        """Whether some mistake of the right shape gives this one answer. A quick first look."""
+        before, right = self._public_values[: case * self.judged], self.styles[0].answers[case]
+        if case >= self.public or any(
+            a.form != b.form for a, b in zip(answer[: self.judged], right, strict=False)
+        ):
+            return False
+        start, row = (
+            sum(len(value.numbers) for value in before),
+            signature(answer[: self.judged])[1],
+        )
+        table = self._right_shaped[:, start : start + row.size]
+        return bool(row.size and _rows_like(row, table, self.tolerance).size)
+
+    @cached_property
+    def _public_values(self) -> list[Value]:
+        return [
+            v for answer in self.styles[0].answers[: self.public] for v in answer[: self.judged]
+        ]
+
+    @cached_property
+    def _right_shaped(self) -> NDArray[np.float32]:
+        names, encoded = self.tables[0][2][signature(self._public_values)[0]]
+        return decode_numbers(encoded).reshape(len(names), -1)
+
+
+def _answer(stored: Json) -> Answer:
+    return tuple(map(Value.from_json, stored))
+
+
+def _rows_like(row: Array, table: NDArray[np.float32], tolerance: float) -> NDArray[np.intp]:
+    """The last number rules out nearly every row, at a small part of the cost."""
+    rows = np.arange(len(table))
+    for columns in slice(-1, None), slice(None):
+        rows = rows[close(row[columns], table[rows, columns], tolerance).all(axis=1)]
+    return rows
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ import numpy as np
 
 from autograder.sandbox.call import MOST_PRINTED
 from autograder.selfcheck.built_homework import homeworks_in
-from autograder.selfcheck.terminal import MOST_PRINTED_LINES, WIDTH
+from autograder.selfcheck.terminal import printed_lines
 from autograder.values import Array, as_array
 from autograder.wording import Wording, engine_wording
 
@@ -137,11 +137,8 @@ def _prints_cut_short(answers: Collection[CodeType]) -> Iterator[None]:
         ):
             yield
     finally:
-        if lines := held.getvalue()[:MOST_PRINTED].splitlines():
-            print(say("label.printed"))
-            print(*(f"| {line[:WIDTH]}" for line in lines[:MOST_PRINTED_LINES]), sep="\n")
-            if len(lines) > MOST_PRINTED_LINES or held.tell() > MOST_PRINTED:
-                print(say("label.cut"))
+        for line in printed_lines(held.getvalue(), _wording(Path.cwd(), None)):
+            print(line)
 
 
 @cache

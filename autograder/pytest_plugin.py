@@ -41,9 +41,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     """`pytest hw1.ipynb` checks that file. pytest itself would look for tests in it."""
     for i, path in enumerate(Path(argument).absolute() for argument in config.args):
-        tests = next(path.parent.glob("test_*.py"), None)
-        if tests and path.suffix in (".py", ".ipynb") and not path.name.startswith("test_"):
-            config.args[i], config.stash[NAMED_FILE] = str(tests), path
+        names = [key.name.partition(".")[0] for key in sorted(path.parent.glob("*.key.json"))]
+        if names and path.suffix in (".py", ".ipynb") and not path.name.startswith("test_"):
+            name = max(names, key=path.name.count)
+            config.args[i], config.stash[NAMED_FILE] = str(path.with_name(f"test_{name}.py")), path
 
 
 @pytest.fixture(scope="module")

@@ -35,16 +35,22 @@ class Finding:
     id: str
     details: Sequence[Phrase] = ()
     location: Location | None = None  # the line at fault, where it is known
+    title: Phrase | None = None  # in place of the id's own
+    slip: Phrase | None = None  # what to look at on that line, where an edit has shown it
 
 
 @dataclass(frozen=True)
 class Step:
     """One of the solution's named values on the example, and whether the student computed it."""
 
-    name: str  # its words are the entry "steps.NAME"
+    name: str  # `Wording.step` puts it into words
     expected: str
-    status: Literal["right", "partly", "missing", "skipped"]
+    status: Literal["right", "partly", "missing", "unreturned", "negated", "skipped"]
     yours: str | None = None  # of a value that is returned
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.status in ("partly", "missing", "unreturned")
 
 
 @dataclass(frozen=True)
@@ -70,16 +76,24 @@ class Verdict:
     printed: str = ""
     defined_at: Location | None = None
     steps: Sequence[Step] = ()  # of a failure that has no name
+    asides: Sequence[Phrase] = ()  # notes on right work that are shown only with hints
+    code: str = ""  # the function that was marked, with its own helpers and constants
 
     @property
     def first_wrong_step(self) -> Step | None:
-        return next((step for step in self.steps if step.status in ("partly", "missing")), None)
+        return next((step for step in self.steps if step.is_wrong), None)
 
     def without_student_text(self) -> Verdict:
         """For a run that saw solutions or private inputs, and may have printed or returned them."""
-        mistakes = [Finding(finding.id) for finding in self.mistakes]
+        mistakes = [
+            replace(finding, details=[detail for detail in finding.details if not detail.values])
+            for finding in self.mistakes
+        ]
         example = self.example and replace(self.example, yours=None)
-        return Verdict(self.status, self.score, self.max_score, mistakes, example=example)
+        steps = [replace(step, yours=None) for step in self.steps]
+        return replace(
+            self, mistakes=mistakes, example=example, steps=steps, notes=(), printed="", sketch=None
+        )
 
 
 @dataclass(frozen=True)
@@ -108,14 +122,17 @@ class Result:
 
 def explain(finding: Finding, exercise: str, wording: Wording) -> list[str]:
     """A mistake's title, then the sentences under it."""
-    title = wording.say(Phrase(f"{finding.id}.title"), exercise)
-    why = wording.optional(f"{finding.id}.why", exercise)
+    title = wording.say(finding.title or Phrase(f"{finding.id}.title"), exercise)
+    # The outputs prove what the code does. A cause is a guess, which a proved slip replaces.
+    parts = [] if finding.title else ["why"] if finding.slip else ["why", "cause"]
+    why = " ".join(filter(None, (wording.optional(f"{finding.id}.{p}", exercise) for p in parts)))
     details = [wording.say(detail, exercise) for detail in finding.details]
     return [title, *filter(None, [why]), *details]
 
 
 def hints(verdict: Verdict, exercise: str, wording: Wording) -> list[str]:
-    ids = [f"{finding.id}.hint" for finding in verdict.mistakes] + ["hint"]
+    """The mistakes' own, the formula, and last the steps in words."""
+    ids = [f"{finding.id}.hint" for finding in verdict.mistakes] + ["hint", "outline"]
     return list(dict.fromkeys(filter(None, (wording.optional(id, exercise) for id in ids))))
 
 
@@ -123,13 +140,16 @@ def as_json(result: Result, wording: Wording, *, hint: bool = False) -> Json:
     """The documented `--json` form."""
 
     def finding_json(finding: Finding, exercise: str) -> Json:
-        title, *sentences = explain(finding, exercise, wording)
+        slip = [wording.say(finding.slip, exercise)] if finding.slip else []
         return {
             "id": finding.id,
-            "message": "\n".join([title, *sentences]),
+            "message": "\n".join([*explain(finding, exercise, wording), *slip]),
             "line": finding.location and finding.location.line,
             "cell": finding.location and finding.location.cell,
         }
+
+    def notes(verdict: Verdict) -> list[Phrase]:
+        return [*verdict.notes, *(verdict.asides if hint else ())]
 
     exercises = {
         name: {
@@ -137,7 +157,8 @@ def as_json(result: Result, wording: Wording, *, hint: bool = False) -> Json:
             "score": verdict.score,
             "max_score": verdict.max_score,
             "mistakes": [finding_json(finding, name) for finding in verdict.mistakes],
-            "notes": [wording.say(note, name) for note in verdict.notes],
+            "notes": [wording.say(note, name) for note in notes(verdict)],
+            "steps": [vars(s) | {"words": wording.step(s.name, name)} for s in verdict.steps],
             "example": verdict.example and vars(verdict.example),
             "blocked_by": verdict.blocked_by,
             "hints": hints(verdict, name, wording) if hint and verdict.status != "passed" else [],

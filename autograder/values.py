@@ -17,6 +17,7 @@ Json = Any
 MOST_NUMBERS = 10_000
 MOST_PARTS = 6
 DEEPEST = 4
+LONGEST_SHOWN = 30  # entries
 # Formulas that diverge reach inf or NaN by different routes, so all of those count as one value.
 HUGE = 1e30
 
@@ -35,10 +36,19 @@ class Value:
         """What must agree before numbers are compared. A row, a column and a flat array agree."""
         return self.text or "x".join(str(size) for size in self.shape if size != 1)
 
+    @property
+    def is_finite(self) -> bool:
+        return all(math.isfinite(n) for part in (self, *self.parts) for n in part.numbers)
+
     def agrees(self, expected: Value, tolerance: float) -> bool:
-        return self.form == expected.form and all(
-            close(a, b, tolerance) for a, b in zip(self.numbers, expected.numbers, strict=True)
-        )
+        if self.form != expected.form:
+            return False
+        if self.numbers == expected.numbers:
+            return True
+        if len(self.numbers) > 12:
+            return bool(close(np.array(self.numbers), np.array(expected.numbers), tolerance).all())
+        pairs = zip(self.numbers, expected.numbers, strict=True)
+        return all(close(a, b, tolerance) for a, b in pairs)
 
     def to_json(self) -> Json:
         return [self.shape, self.numbers, self.text, [part.to_json() for part in self.parts]]
@@ -60,9 +70,12 @@ class Value:
 NOTHING = Value(text="None")
 
 
-def close(a: float, b: float, tolerance: float) -> bool:
+def close(yours: Any, expected: Any, tolerance: float) -> Any:
+    """The one comparison, for passing and for naming a mistake, of numbers or of arrays."""
+    gap = abs(yours - expected)
     # Rounding to four decimals is about as large as the tolerance, so luck would decide it.
-    return abs(a - b) <= tolerance * (1 + abs(b)) or (abs(a - b) < 5.01e-5 and a == round(a, 4))
+    is_rounded = (gap < 5.1e-5) & (abs((yours * 1e4 + 0.5) % 1 - 0.5) < 1e-6)
+    return (gap <= tolerance * (1 + abs(expected))) | is_rounded
 
 
 def value_of(thing: object, *, with_parts: bool = True) -> Value:
@@ -76,9 +89,10 @@ def value_of(thing: object, *, with_parts: bool = True) -> Value:
     try:
         array = as_array(thing)
     except (TypeError, ValueError, OverflowError):
-        return Value(text=f"<{type(thing).__name__}>", parts=parts)
+        kinds = ", ".join(type(item).__name__ for item in _items(thing)[:MOST_PARTS])
+        return Value(text=f"{type(thing).__name__}({kinds or '...'})"[:80], parts=parts)
     if array.size > MOST_NUMBERS:
-        return Value(text=f"<array {array.shape}>", parts=parts)
+        return Value(text=f"array{array.shape}", parts=parts)
     return Value(array.shape, tuple(array.ravel().tolist()), None, parts)
 
 
@@ -138,6 +152,8 @@ def unpack(data: Json) -> Any:
 def show(thing: object, digits: int = 4) -> str:
     """A value or an argument on one line, short enough to check by hand."""
     match thing:
+        case Value(text=str(), parts=[_, *_]):
+            return show(thing.parts, digits)
         case Value(text=str(text)):
             return text
         case Value():
@@ -145,8 +161,9 @@ def show(thing: object, digits: int = 4) -> str:
         case np.ndarray():
             return show(thing.tolist(), digits)
         case list() | tuple():
-            shown = [show(item, digits) for item in thing[:12]]
-            return "[" + ", ".join(shown + ["..."] * (len(thing) > 12)) + "]"
+            is_long = len(thing) > LONGEST_SHOWN
+            shown = [show(item, digits) for item in thing[: 3 if is_long else None]]
+            return "[" + ", ".join(shown + ["..."] * is_long) + "]" + f" ({len(thing)})" * is_long
         case dict():
             return "{" + ", ".join(f"{key}: {show(thing[key], digits)}" for key in thing) + "}"
         case float() if 1 <= abs(thing) < 1e9:
@@ -156,6 +173,19 @@ def show(thing: object, digits: int = 4) -> str:
     return repr(thing)
 
 
+def show_apart(yours: Value, expected: Value) -> tuple[str, str]:
+    """With enough digits to tell them apart. Of two long arrays, the place that differs most."""
+    if yours.form == expected.form and len(yours.numbers) > LONGEST_SHOWN:
+        gaps = np.abs(np.subtract(yours.numbers, expected.numbers)) / (1 + np.abs(expected.numbers))
+        at = int(gaps.argmax())
+        place = [int(index) for index in np.unravel_index(at, expected.shape)]
+        return f"{place}: {show(yours.numbers[at])}", f"{place}: {show(expected.numbers[at])}"
+    digits = next((d for d in (4, 6) if show(yours, d) != show(expected, d)), 8)
+    return show(yours, digits), show(expected, digits)
+
+
 def printable(text: str) -> str:
     """Without the control characters that could redraw a terminal or break an XML file."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() or c in "\n\t\u3000\xa0" else "?" for c in text)

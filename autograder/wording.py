@@ -22,6 +22,7 @@ class Phrase:
 
     id: str
     values: Mapping[str, str] = field(default_factory=dict)
+    step: str = ""  # the step whose words fill the placeholder {step}
 
 
 def phrase(id: str, /, **values: object) -> Phrase:
@@ -40,10 +41,19 @@ class Wording:
         return self.say(phrase(id, **values))
 
     def say(self, what: Phrase, exercise: str = "") -> str:
-        """An exercise's own version of an entry wins over the shared one."""
+        """An exercise's own version of an entry wins. Where there is no `a.b.c`, `a.b` is used."""
+        text = self.optional(what.id, exercise) or self.optional(
+            what.id.rpartition(".")[0], exercise
+        )
         # A stored result may name an entry that has since been renamed or removed.
-        text = self.optional(what.id, exercise) or what.id.removesuffix(".title")
-        return PLACEHOLDER.sub(lambda found: what.values.get(found[1], found[0]), text)
+        text = text or what.id.removesuffix(".title")
+        values = (
+            {**what.values, "step": self.step(what.step, exercise)} if what.step else what.values
+        )
+        return PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), text)
+
+    def step(self, name: str, exercise: str) -> str:
+        return self.entries.get(f"{exercise}.steps.{name}", name)
 
     def optional(self, id: str, exercise: str) -> str:
         return self.entries.get(f"{exercise}.{id}") or self.entries.get(id, "")

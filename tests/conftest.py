@@ -1,6 +1,7 @@
 import json
 import shutil
 from contextlib import chdir
+from functools import cache
 
 import pytest
 from filelock import FileLock
@@ -9,8 +10,11 @@ from hypothesis import settings
 from autograder.authoring.disk import write_whole
 from autograder.authoring.key_generator import generator_digest
 from autograder.cli import main
+from autograder.key import load_key
+from autograder.marking.marker import mark
 from autograder.sandbox.process import Sandbox
 from autograder.selfcheck import saved_work
+from autograder.submission.files import read
 from tests.students import homework, run, save
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -136,3 +140,20 @@ def gradebook(course):
     from nbgrader.api import Gradebook
 
     return lambda: Gradebook(f"sqlite:///{course}/gradebook.db", "linreg")
+
+
+@pytest.fixture(scope="session")
+def private_key(fresh_course):
+    return cache(lambda assignment: load_key(fresh_course / f"private/{assignment}.key.json"))
+
+
+@pytest.fixture
+def marked(sandbox, private_key, tmp_path):
+    """Grading's Result for a script or a notebook, without a course around it."""
+
+    def mark_work(work, assignment="hw1", **options):
+        path = save(tmp_path / (assignment + (".ipynb" if isinstance(work, dict) else ".py")), work)
+        submission = read(path, homework(assignment).folder)
+        return mark(submission, private_key(assignment), sandbox, **options)
+
+    return mark_work

@@ -17,11 +17,16 @@ STORIES = [  # the body of computeCost, its ids, its score, and words that the m
     ("exit()", ["crash"], 0, "exit()"),
     ("import os\nos._exit(0)", ["crash"], 0, "ended the whole program"),
     ("return np.ones(10**10).sum()", ["out-of-memory"], 0, "memory"),
-    ("return computeCost(X, y, theta)", ["exception"], 0, "calls itself"),
+    ("return computeCost(X, y, theta)", ["exception"], 0, "without end"),
     (f"print('x' * 10**7)\nreturn {J}", [], 10, ""),
     (f"import matplotlib.pyplot as plt\nplt.plot(y)\nplt.show()\nreturn {J}", [], 10, ""),
     (f"raise NotImplementedError()\nreturn {J}", ["exception"], 0, "Delete that line"),
-    ("return np.sum((theta @ X - y) ** 2)", ["exception"], 0, "Print both shapes"),
+    (
+        "return np.sum((theta @ X - y) ** 2)",
+        ["exception"],
+        0,
+        "theta.shape = (2,), X.shape = (3, 2)",
+    ),
     (f"return {COST} / (2 * rows)", ["exception"], 0, "'rows' is not defined"),
     (f"return {COST} / (2 * 97)", ["hard-coded-size"], 5, "97 rows"),
     (f"return {COST} / 5860", ["hard-coded-size"], 5, "2930 rows"),
@@ -30,8 +35,8 @@ STORIES = [  # the body of computeCost, its ids, its score, and words that the m
     (f"return str({J})", ["wrong-shape"], 0, "shape"),
     ("y -= X @ theta\nreturn y @ y / 2 / len(y)", ["mutates-input"], 9, "changed y"),
     (f"return round({J}, 4)", [], 10, ""),
-    (f"return round({J}, 3)", ["unrecognised"], 0, "has been rounded"),
-    (f"return round({J}, 2)", ["unrecognised"], 0, "has been rounded"),
+    (f"return round({J}, 3)", ["unrecognised"], 0, "but rounded"),
+    (f"return round({J}, 2)", ["unrecognised"], 0, "but rounded"),
     ("return np.linalg.inv(0 * X.T @ X)", ["exception"], 0, "no inverse"),
     (f"return 3 * {J}", ["unrecognised"], 0, "3 times"),
     (f"return {COST} / len(y)", ["missing-half"], 6, "twice"),
@@ -48,7 +53,9 @@ def said(verdict, name):
 
 
 @pytest.mark.parametrize(("body", "ids", "score", "words"), STORIES, ids=lambda v: str(v)[:25])
-def test_it_is_named_and_costs_only_its_own_exercise(check, body, ids, score, words):
+def test_it_is_named_and_costs_only_its_own_exercise(check, monkeypatch, body, ids, score, words):
+    if ids == ["timeout"]:
+        monkeypatch.setattr("autograder.marking.marker.CHECK_SECONDS", 0.3)
     code = "def computeCost(X, y, theta):\n" + textwrap.indent(body, "    ")
     result = check(script(computeCost=code))
 
@@ -64,7 +71,7 @@ def test_it_is_named_and_costs_only_its_own_exercise(check, body, ids, score, wo
     [
         ("y = np.ones(9)\nm = len(y)", f"{COST} / (2 * m)", ["uses-global"], 5),
         ("m = 97", f"{COST} / m", ["uses-global", "missing-half"], 3),
-        ("m = 97", "m", ["uses-global"], 0),
+        ("m = 97", "m", ["unrecognised"], 0),
         ("HALF = 0.5", f"HALF * {COST}", ["missing-mean"], 5),
         ("POWER = 4", "np.sum((X @ theta - y) ** POWER)", ["unrecognised"], 0),
     ],

@@ -46,7 +46,8 @@ SLIPS = [
     ("gradientDescent", "skips-example", "range(m)", "range(1, m)"),
     ("gradientDescent", "last-example-only", "total +=", "total ="),
     ("gradientDescent", "steps-per-example", "total +=", "theta = theta - alpha / m *"),
-    ("gradientDescent", "broadcast-residual", "theta - y[i])", "theta - y).sum()"),
+    # It gives what a column minus a flat array gives, but makes no column.
+    ("gradientDescent", "unrecognised", "theta - y[i])", "theta - y).sum()"),
     ("featureNormalize", "skips-first-column", "range(X", "range(1, X"),
 ]
 

@@ -141,7 +141,7 @@ TYPED = {
         ("wrong-m", {"len(y_true)": "(len(y_true) - 1)"}),
         ("square-of-sum", {"(a - b) ** 2": "a - b", "(total": "(total**2"}),
         ("not-summed", {"total += (a - b)": "total = (y_true - y_pred)"}),
-        ("broadcast-residual", {"(a - b) ** 2": "np.mean((a - y_pred) ** 2)"}),
+        ("broadcast-residual", {"(a - b) ** 2": "np.mean((a - y_pred[:, None]) ** 2)"}),
         ("missing-mean missing-root", {"(total / len(y_true)) ** 0.5": "total"}),
         ("halved-error missing-root", {" ** 0.5": " / 2"}),
     ],
@@ -318,7 +318,7 @@ def test_trouble_with_an_awkward_input_earns_only_a_note(check, name, typed, not
     verdict = check(submission(name, typed), "hw2", only=[name]).exercises[name]
 
     assert verdict.status == "passed"
-    assert note in [phrase.id for phrase in verdict.notes]
+    assert note in [phrase.id for phrase in (*verdict.notes, *verdict.asides)]
 
 
 @pytest.mark.parametrize("name", RIGHT)

@@ -65,9 +65,19 @@ def test_frequent_mutants_that_a_student_might_write_have_names(check, id, code)
 @pytest.mark.parametrize(
     ("assignment", "old", "new", "clues"),
     [
-        ("hw1", "return X @ theta\n", "return X @ theta * 3\n", ["relation.factor"]),
-        ("hw1", "return X @ theta\n", "h = X @ theta\n    return X[:, 1]\n", ["detail.unused"]),
-        ("hw2", "low), low, high", "low) ** 2, low, high", ["relation.others-right"]),
+        (
+            "hw1",
+            "return X @ theta\n",
+            "return X @ theta * 3\n",
+            ["step.unreturned", "relation.factor"],
+        ),
+        (
+            "hw1",
+            "return X @ theta\n",
+            "h = X @ theta\n    return X[:, 1]\n",
+            ["step.unreturned", "clue.unused"],
+        ),
+        ("hw2", "low), low, high", "low) ** 2, low, high", ["step.missing"]),
         ("hw2", 'else "slow"', 'else "Slow"', ["relation.label"]),
     ],
 )

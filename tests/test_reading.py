@@ -83,12 +83,11 @@ def test_a_helper_that_does_not_parse_is_blamed_for_its_caller(check):
     assert (finding.id, finding.location.text) == ("syntax-error", "def mean_square(e)")
 
 
-def test_the_last_real_definition_counts(check):
+def test_the_better_of_the_checked_and_the_last_definition_counts(check):
     wrong = with_mistakes("predict", "missing-intercept")
-    assert check(with_extra(wrong)).exercises["predict"].status == "failed"
-    assert (
-        check(with_extra(RIGHT["predict"], predict=wrong)).exercises["predict"].status == "passed"
-    )
+    assert check(with_extra(wrong)).passed
+    assert check(with_extra(RIGHT["predict"], predict=wrong)).passed
+    assert not check(script() + wrong).passed
 
 
 def test_an_old_version_kept_as_markdown_does_not_count(check):

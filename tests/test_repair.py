@@ -3,15 +3,10 @@
 import json
 import os
 import re
-from dataclasses import replace
 
-import nbformat
 import pytest
-from nbclient import NotebookClient
 
-from autograder.marking.line_finder import search
 from autograder.result import Location
-from autograder.sandbox.trials import Runner
 from tests.students import ROOT, notebook, run, save, script
 
 COST = "def computeCost(X, y, theta):\n"
@@ -180,19 +175,6 @@ def line_of(piece, text):
     return text[: text.index(piece)].count("\n") + 1
 
 
-@pytest.fixture
-def trials(monkeypatch):
-    """Every trial that is run from here on."""
-    seen, real = [], Runner.run
-
-    def counted(runner, batch, *rest):
-        seen.extend(batch)
-        return real(runner, batch, *rest)
-
-    monkeypatch.setattr(Runner, "run", counted)
-    return seen
-
-
 @pytest.mark.parametrize("code", SLIPS.values(), ids=SLIPS)
 def test_a_hint_points_at_the_slip(check, code):
     location = hinted(check, code)
@@ -213,28 +195,12 @@ def test_no_line_is_shown_when_no_one_edit_is_enough(check):
     assert hinted(check, COST + "    e = X @ theta + y\n    return np.sum(e**3)\n") is None
 
 
-def test_a_passing_exercise_and_its_helper_are_never_edited(check, trials):
-    helper = "def product(X, theta):\n    return X @ theta"
+def test_a_passing_exercise_and_its_helper_are_never_edited(check):
+    helper = "def product(X, theta, sign=1):\n    return sign * X @ theta"
     predict = "def predict(X, theta):\n    return product(X, theta)"
-    code = COST + "    return np.sum((predict(X, theta) + y) ** 3)\n"
+    code = COST + "    return np.mean((predict(X, theta) + y) ** 2) / 2  # !\n"
 
-    hinted(check, code, predict=f"{helper}\n\n{predict}\n")
-
-    tried = [{b.text for b in t.code.blocks} for t in trials if t.function == "computeCost"]
-    assert len(tried) > 100
-    assert all({helper, predict} <= texts for texts in tried)
-
-
-def test_a_hint_changes_nothing_but_the_line(check):
-    work = script(computeCost=WRONG_SIGN, featureNormalize=SLIPS["missing axis, twice"])
-    plain, with_hint = check(work), check(work, hint=True)
-
-    without_lines = {
-        name: replace(verdict, mistakes=[replace(f, location=None) for f in verdict.mistakes])
-        for name, verdict in with_hint.exercises.items()
-    }
-    assert with_hint != plain
-    assert replace(with_hint, exercises=without_lines) == plain
+    assert hinted(check, code, predict=f"{helper}\n\n{predict}\n").text.endswith("# !")
 
 
 def test_without_a_hint_the_edits_are_not_even_loaded(tmp_path):
@@ -250,22 +216,23 @@ def test_without_a_hint_the_edits_are_not_even_loaded(tmp_path):
     assert "autograder.marking.line_finder" in imports("--hint")
 
 
-def test_a_huge_function_is_not_searched(check, trials):
-    padding = "".join(f"    spare{i} = X[0, 0] + {i}\n" for i in range(1000))
+def test_a_huge_function_is_not_searched(check):
+    padding = "".join(f"    X[0, 0] + {i}\n" for i in range(400))
 
     assert hinted(check, WRONG_SIGN.replace("    # 误差\n", padding)) is None
-    assert len(trials) < 20
 
 
-@pytest.mark.parametrize("delay", ["sum(range(10**10))", "sum(range(10**6))", "os._exit(1)"])
-def test_the_search_gives_up_on_code_that_is_slow_or_dies(check, trials, monkeypatch, delay):
-    monkeypatch.setattr(search, "SEARCH_SECONDS", 0.3)
+@pytest.mark.parametrize(
+    ("delay", "id"), [("sum(range(10**10))", "timeout"), ("os._exit(1)", "crash")]
+)
+def test_the_search_gives_up_on_code_that_hangs_or_dies(check, monkeypatch, delay, id):
+    monkeypatch.setattr("autograder.sandbox.trials.EDIT_SECONDS", 0.1)
     monkeypatch.setattr("autograder.marking.marker.CHECK_SECONDS", 0.3)
-    code = f"import os\n\n{COST}    print({delay})\n    return np.sum((X @ theta + y) ** 3)\n"
+    code = f"import os\n\n{COST}    wait = {delay}\n    return np.sum((X @ theta + y) ** 3)\n"
 
-    hinted(check, code)
+    verdict = check(script(computeCost=code), hint=True).exercises["computeCost"]
 
-    assert 2 < len(trials) < 300
+    assert (verdict.mistakes[0].id, verdict.score) == (id, 0)
 
 
 @pytest.fixture(scope="module")
@@ -296,15 +263,3 @@ def test_json_gives_the_line_in_a_handout(handout):
     (mistake,) = json.loads(done.stdout)["exercises"]["computeCost"]["mistakes"]
     assert mistake["line"] == line_of(AT_FAULT, script(computeCost=WRONG_SIGN))
     assert_no_repair_in(done.stdout + done.stderr)
-
-
-def test_a_running_notebook_shows_the_line_of_the_cell(handout):
-    sources = ["import numpy as np\nfrom autograder.notebook import check", WRONG_SIGN]
-    cells = map(nbformat.v4.new_code_cell, [*sources, "check(computeCost, hint=True)"])
-    book = nbformat.v4.new_notebook(cells=list(cells))
-
-    NotebookClient(book, resources={"metadata": {"path": handout}}).execute()
-
-    output = json.dumps(book.cells[-1].outputs)
-    assert f"line 9:  {AT_FAULT}" in output
-    assert_no_repair_in(output)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -130,3 +131,27 @@ def test_watch_checks_again_at_each_save(handout):
         finally:
             watching.terminate()
     assert (before["score"], after["score"]) == (0, 70)
+
+
+def test_pytest_given_a_file_never_runs_a_test_of_the_students_own(handout):
+    folder = handout()
+    save(folder / "hw1.ipynb", notebook())
+    for name in "test_a.py", "test_z.py":
+        save(folder / name, "def test_mine():\n    assert False")
+
+    assert "7 of 7" in run("pytest", "hw1.ipynb", cwd=folder).stdout
+
+
+def test_a_handout_keeps_its_language_inside_a_course_of_another(handout, course):
+    folder = shutil.copytree(handout(language="zh"), course / "mine")
+    assert "尚未开始" in run("autograder", "check", cwd=folder, status=1).stdout
+
+
+def test_a_console_without_greek_gets_the_letters_spelt_out(handout):
+    folder = handout()
+    save(folder / "hw1.py", script(computeGradient=with_mistakes("computeGradient", "missing-x")))
+    console = os.environ | {"PYTHONIOENCODING": "cp1252"}
+
+    printed = run("pytest", "--hint", cwd=folder, status=1, env=console).stdout
+
+    assert "missing its x^i" in printed and "Raising theta_1 by 1" in printed

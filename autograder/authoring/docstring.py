@@ -21,7 +21,7 @@ def docstring(exercise: Exercise, wording: Wording) -> str:
 
 
 def _example(exercise: Exercise, wording: Wording) -> list[str]:
-    arguments = unpack(pack(exercise.examples[0]))
+    arguments = unpack(pack(exercise.examples[exercise.documented]))
     parameters = [*inspect.signature(exercise.solution).parameters][: len(arguments)]
     lines = []
     for parameter, argument in zip(parameters, arguments, strict=True):

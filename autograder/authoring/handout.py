@@ -127,7 +127,7 @@ def student_files(assignment: HomeworkSource, language: str, key: bytes, *, bund
 def _words_for_students(assignment: HomeworkSource, language: str) -> dict[str, str]:
     """Only what this assignment can say: no model answer, and no other homework's hints."""
     entries, engine = assignment.wording(language).entries, engine_wording(language).entries
-    wanted = {"lesson", "questions", "preflight"}
+    wanted = {"lesson", "questions", "preflight", "undefined"}
     for name, exercise in assignment.exercises.items():
         needed = [f"{id}.title" for change in exercise.mistakes for id in change.id.split()]
         needed += [f"{id}.note" for id in [*exercise.awkward, *(s.id for s in exercise.styles)]]

@@ -14,25 +14,35 @@ import numpy as np
 from autograder.authoring.disk import digest
 from autograder.authoring.exercise import Arguments, Exercise
 from autograder.authoring.homework_source import HomeworkSource
+from autograder.authoring.steps import solution_steps
 from autograder.authoring.variants import MOST_TOGETHER, SolutionText, variants
-from autograder.key import FORMAT, Answer, ExerciseKey, decode_numbers, encode_numbers
+from autograder.key import (
+    FORMAT,
+    Answer,
+    ExerciseKey,
+    decode_numbers,
+    encode_numbers,
+)
 from autograder.sandbox.process import PACKAGE
 from autograder.values import Json, pack, signature, unpack, value_of
 from autograder.wording import Refusal
 
 PUBLIC_SEED = 0
 MOST_DRAWS = 20
-# Those of the engine's own mistakes that can keep a share. The others keep none.
+DEFAULT_SHARE = 0.5
+# The engine's own ids that have a share. "slip" is for any other work that one edit repairs.
 GENERAL_MISTAKES = (
     *("no-return", "wrong-return", "mutates-input", "uses-global", "hard-coded-size"),
-    "wrong-history",
+    *("wrong-history", "slip"),
 )
 
 
 @cache
 def generator_digest() -> str:
     """Changes with the code that computes keys, so that a fix to it renews them."""
-    authoring = [f"authoring/{name}.py" for name in ("exercise", "key_generator", "variants")]
+    authoring = [
+        f"authoring/{name}.py" for name in ("exercise", "key_generator", "steps", "variants")
+    ]
     return digest(PACKAGE / file for file in (*authoring, "key.py", "values.py"))
 
 
@@ -68,7 +78,8 @@ def _fields(assignment: HomeworkSource, name: str, private_seed: int | None, tab
     public = _proved_cases(exercise, source, exercise.examples, PUBLIC_SEED)
     private = [] if private_seed is None else _proved_cases(exercise, source, [], private_seed)
     ids = {id for change in exercise.mistakes for id in change.id.split()}
-    keeps = assignment.keeps
+    keeps, prefix = assignment.keeps, f"{name}.steps."
+    worded = [id[len(prefix) :] for id in assignment.wording("en").entries if id.startswith(prefix)]
     return _right(exercise, source, public + private) | {
         "tables": [
             tables.get(_digest(exercise, source, cases)) or _table(exercise, source, cases)
@@ -76,14 +87,29 @@ def _fields(assignment: HomeworkSource, name: str, private_seed: int | None, tab
         ],
         "points": assignment.points[name],
         "keeps": {
-            id: keeps.get(f"{name}.{id}", keeps.get(id, keeps.get("default", 0)))
+            id: keeps.get(f"{name}.{id}", keeps.get(id, keeps.get("default", DEFAULT_SHARE)))
             for id in sorted(ids.union(GENERAL_MISTAKES))
         },
         "public": len(public),
         "awkward": {id: pack(case) for id, case in _awkward(exercise)},
         "trail": [[pack(case), pack(exercise.solution(*case)[0])] for case in exercise.trail],
         "solution": None if private_seed is None else source.standalone(),
+        "unavoidable": [id for id, case in exercise.awkward.items() if _fails(exercise, case)],
+        "examples": len(exercise.examples),
+        "realistic": _realistic(exercise, source),
+        "realistic_tolerance": exercise.realistic_tolerance,
+        "steps": solution_steps(exercise, source, worded, public) if worded else [],
+        "signs": {change.id: change.sign for change in exercise.mistakes if change.sign},
+        "places": exercise.places,
+        "alone": sorted(ids - {change.id for change in exercise.mistakes if not change.alone}),
     }
+
+
+def _realistic(exercise: Exercise, source: SolutionText) -> list[Json]:
+    rng = np.random.default_rng([PUBLIC_SEED, *exercise.name.encode()])
+    cases = [pack(case) for case in exercise.realistic(rng)]
+    styles = [answers for _, answers in _right(exercise, source, cases)["right"]]
+    return [[case, [answers[i] for answers in styles]] for i, case in enumerate(cases)]
 
 
 def _proved_cases(
@@ -168,6 +194,13 @@ def _answers(
     returned = (function(*unpack(case)) for case in cases)
     split = ((result,) if count == 1 else result for result in returned)
     return [tuple(value_of(v, with_parts=False) for v in values[:wanted]) for values in split]
+
+
+def _fails(exercise: Exercise, case: Arguments) -> bool:
+    try:
+        return not value_of(exercise.solution(*case)).is_finite
+    except Exception:
+        return True
 
 
 def _awkward(exercise: Exercise) -> Iterator[tuple[str, Arguments]]:

@@ -40,7 +40,7 @@ class SolutionText:
             node = ast.parse(text).body[0]
             assert isinstance(node, ast.FunctionDef)
             first = node.body[1 if ast.get_docstring(node) else 0]
-            headers[name] = f"def {name}({', '.join(a.arg for a in node.args.args)}):"
+            headers[name] = f"def {name}({_parameters(node.args, function)}):"
             bodies[name] = textwrap.dedent("".join(text.splitlines(True)[first.lineno - 1 :]))
             for used in ast.walk(ast.parse(f"def _():\n{_indented(bodies[name])}")):
                 if not isinstance(used, ast.Name) or used.id in function.__code__.co_varnames:
@@ -69,6 +69,17 @@ class SolutionText:
         return self.definition(self.name, f"{self.preamble[0]}\n{self.inlined([])}")
 
 
+def _parameters(parameters: ast.arguments, function: Callable[..., Any]) -> str:
+    """Without annotations, and with each default written out, since a stub stands alone."""
+    for node in ast.walk(parameters):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+    for i, default in enumerate(function.__defaults__ or ()):
+        if isinstance(default, int | float | str | tuple):
+            parameters.defaults[i] = ast.Constant(default)  # type: ignore[arg-type]
+    return ast.unparse(parameters)
+
+
 def _indented(text: str) -> str:
     return textwrap.indent(text, "    ")
 
@@ -78,6 +89,7 @@ class Variant:
     mistakes: frozenset[str]
     styles: tuple[str, ...]
     function: Callable[..., Any]
+    bodies: dict[str, str]
 
 
 def variants(
@@ -101,8 +113,9 @@ def variants(
                 for accepted in combinations(styles, size):
                     chosen = wrong + accepted
                     if clashes.isdisjoint(combinations(chosen, 2)):
-                        function = _apply(source, [(changes[i], edits[i]) for i in chosen])
-                        yield Variant(ids, tuple(changes[i].id for i in accepted), function)
+                        function, bodies = _apply(source, [(changes[i], edits[i]) for i in chosen])
+                        names = tuple(changes[i].id for i in accepted)
+                        yield Variant(ids, names, function, bodies)
 
 
 def _edits(change: Change, source: SolutionText) -> list[Edit]:
@@ -130,7 +143,9 @@ def _clash(a: Change, b: Change, a_edits: list[Edit], b_edits: list[Edit]) -> bo
     return bool(a.alone or b.alone or same_id or same_first or overlap)
 
 
-def _apply(source: SolutionText, chosen: list[tuple[Change, list[Edit]]]) -> Callable[..., Any]:
+def _apply(
+    source: SolutionText, chosen: list[tuple[Change, list[Edit]]]
+) -> tuple[Callable[..., Any], dict[str, str]]:
     bodies = dict(source.bodies)
     for name, start, end, new in sorted((e for _, edits in chosen for e in edits), reverse=True):
         bodies[name] = bodies[name][:start] + new + bodies[name][end:]
@@ -145,8 +160,7 @@ def _apply(source: SolutionText, chosen: list[tuple[Change, list[Edit]]]) -> Cal
     except SyntaxError as error:
         ids = " with ".join(change.id for change, _ in chosen)
         raise Refusal(f"{source.name}: {ids} does not parse: {error.text}") from error
-    function: Callable[..., Any] = namespace[source.name]
-    return function
+    return namespace[source.name], bodies
 
 
 @cache

@@ -94,13 +94,15 @@ def _mark_code(
     main, best = marked[0]
     submissions = [best, *(s for s in found.worked + found.untouched if s is not best)]
 
-    verdicts, work, files = dict(main.exercises), _code(best, key), {}
+    verdicts, files = dict(main.exercises), {}
     for result, submission in marked[1:]:
-        code = _code(submission, key)
         for name, verdict in result.exercises.items():
-            if (verdict.score, bool(code[name])) > (verdicts[name].score, bool(work[name])):
-                verdicts[name], work[name] = verdict, code[name]
-                files[name] = _name(submission.path, folder)
+            if (verdict.score, bool(verdict.code)) > (
+                verdicts[name].score,
+                bool(verdicts[name].code),
+            ):
+                verdicts[name], files[name] = verdict, _name(submission.path, folder)
+    work = {name: verdict.code for name, verdict in verdicts.items()}
 
     warnings = [*main.warnings]
     warnings += [phrase("warning.skipped", file=printable(p.name)) for p in found.unreadable]
@@ -117,20 +119,6 @@ def _mark_code(
     if len(found.worked) > MOST_FILES_MARKED and not result.passed:
         warnings.append(phrase("warning.many-files", limit=MOST_FILES_MARKED))
     return Attempt(result, work, files), submissions
-
-
-def _code(submission: Submission, key: Key) -> dict[str, str]:
-    """Each exercise's function, with the helpers and constants that it is the first to need."""
-    code = submission.code
-    shown = {block for name in key.exercises for block in code.definitions(name)}
-    texts = {}
-    for name in key.exercises:
-        own = code.definitions(name) if code.started(name) else []
-        needed = code.needed(name) if own else []
-        helpers = [b for b in needed if b not in shown and b.kind not in ("import", "variable")]
-        shown.update(helpers)
-        texts[name] = "\n\n\n".join(block.text.rstrip() for block in [*helpers, *own])
-    return texts
 
 
 def _misnamed(name: str, submissions: Sequence[Submission], key: Key) -> re.Match[str] | None:

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from queue import SimpleQueue
@@ -36,7 +37,7 @@ from autograder.instructor.handed_out import handout_lines
 from autograder.instructor.record import FORMAT, Record, load_record, save_record
 from autograder.key import Key
 from autograder.sandbox.process import Sandbox
-from autograder.wording import Phrase
+from autograder.wording import Phrase, Refusal
 
 BATCH = 50
 
@@ -58,6 +59,8 @@ def grade_class(
 ) -> Run:
     """The caller holds the course's lock, and has made the assignment ready."""
     key, homework = course.private_key(name), course.homework(name)
+    if missing := [library for library in key.libraries if not find_spec(library)]:
+        raise Refusal(f"{name} allows {', '.join(missing)}, so install that before you grade.")
     wording, released = homework.wording(), json.loads(course.released_notebook(name))
     lesson = handout_lines(course.root, name)
     sandboxes: SimpleQueue[Sandbox] = SimpleQueue()
@@ -108,7 +111,7 @@ def grade_class(
         gradebook = stack.enter_context(course.gradebook())
         entered = students_in(gradebook, name)
         for _ in range(jobs):
-            sandboxes.put(stack.enter_context(closing(Sandbox())))
+            sandboxes.put(stack.enter_context(closing(Sandbox(course.root))))
         # A spare thread reads the next submission while the others wait for their sandboxes.
         pool = ThreadPoolExecutor(jobs + 1)
         stack.callback(pool.shutdown, cancel_futures=True)

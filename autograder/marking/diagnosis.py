@@ -1,15 +1,14 @@
 """Compare what a function gave with the key, and name what went wrong."""
 
-import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import permutations
 
 from autograder.key import Answer, ExerciseKey, Style
 from autograder.marking.relations import history_fault, relation
 from autograder.result import Example, Finding
-from autograder.sandbox.call import Error, Outcome
-from autograder.values import NOTHING, Value, show, unpack, value_of
+from autograder.sandbox.call import STOPS, Error, Outcome
+from autograder.values import NOTHING, show, show_apart, unpack, value_of
 from autograder.wording import Phrase, phrase
 
 
@@ -17,35 +16,43 @@ from autograder.wording import Phrase, phrase
 class Diagnosis:
     findings: Sequence[Finding] = ()
     earns: bool = False  # whether the findings account for all that is wrong
-    case: int | None = None  # the first failing case
-    error: Error | None = None  # for the caller to explain, as it knows the student's lines
+    case: int | None = None  # the failing call that the findings are about
+    failing: Sequence[int] = ()
     notes: Sequence[Phrase] = ()
+    idle: bool = False  # it gives back an argument, or the same thing whatever the input
 
     @property
     def passed(self) -> bool:
         return not self.findings
 
-    def is_only(self, *ids: str) -> bool:
-        return len(self.findings) == 1 and self.findings[0].id in ids
+    @property
+    def ids(self) -> list[str]:
+        return [finding.id for finding in self.findings]
 
 
-def diagnose(key: ExerciseKey, outcomes: Sequence[Outcome]) -> Diagnosis:
-    """`outcomes` answer the key's cases, in order."""
-    answers = [answer_in(outcome, key) for outcome in outcomes]
+def diagnose(key: ExerciseKey, outcomes: Sequence[Outcome], text: str = "") -> Diagnosis:
+    """`outcomes` answer the key's calls, in order, or only its cases. `text` is the code."""
+    small = outcomes[: len(key.cases)]
+    answers = [answer_in(outcome, key) for outcome in small]
     style, failing = _nearest_style(key, answers)
     changed = ", ".join(
         name for i, name in enumerate(key.parameters) if any(i in o.changed for o in outcomes)
     )
-    if not failing:
-        notes = [Phrase(f"{note}.note") for note in style.notes]
-        notes += _shape_notes(key, answers[0] or (), style.answers[0])
-        mutation = Finding("mutates-input", [phrase("detail.changed", names=changed)])
-        return Diagnosis([mutation] if changed else [], earns=True, notes=notes)
-
-    found = _name(key, outcomes, style, failing)
     notes = [phrase("detail.changed", names=changed)] if changed else []
-    earns = found.earns and not _hands_back(key, answers[failing[0]], failing[0])
-    return replace(found, earns=earns, case=failing[0], notes=notes)
+    if failing:
+        found = _name(key, small, style, failing, text)
+        idle = _hands_back(key, answers[failing[0]], failing[0]) or _is_constant(small)
+        case = failing[0] if found.case is None else found.case
+        return Diagnosis(found.findings, found.earns and not idle, case, failing, notes, idle)
+
+    # Right work that is only too slow for a realistic input still passes.
+    realistic = range(len(key.cases), min(len(outcomes), len(key.calls)))
+    judged = (i for i in realistic if not _ran_out_of_time(outcomes[i].error))
+    if failing := [i for i in judged if not is_right(key, outcomes[i], i)]:
+        return Diagnosis([Finding("fails-on-real-data")], False, failing[0], failing, notes)
+    mutation = [Finding("mutates-input", notes)] if changed else []
+    notes = [Phrase(f"{note}.note") for note in style.notes]
+    return Diagnosis(mutation, True, notes=notes + _form_notes(key, small[0], style.answers[0]))
 
 
 def answer_in(outcome: Outcome, key: ExerciseKey) -> Answer | None:
@@ -54,9 +61,17 @@ def answer_in(outcome: Outcome, key: ExerciseKey) -> Answer | None:
     return values if len(values) == len(key.returns) and not outcome.error else None
 
 
-def is_right(key: ExerciseKey, outcome: Outcome, case: int) -> bool:
-    answer = answer_in(outcome, key)
-    return any(_agree(answer, style.answers[case], key.tolerance) for style in key.styles)
+def is_right(key: ExerciseKey, outcome: Outcome, call: int) -> bool:
+    answer, tolerance = answer_in(outcome, key), tolerance_for(key, call)
+    return any(_agree(answer, expected, tolerance) for expected in key.accepted(call))
+
+
+def tolerance_for(key: ExerciseKey, call: int) -> float:
+    return key.tolerance if call < len(key.cases) else key.realistic_tolerance
+
+
+def _ran_out_of_time(error: Error | None) -> bool:
+    return error is not None and (error.type, error.text) == ("timeout", "")
 
 
 def _agree(answer: Answer | None, expected: Answer, tolerance: float) -> bool:
@@ -78,61 +93,42 @@ def _nearest_style(key: ExerciseKey, answers: Sequence[Answer | None]) -> tuple[
 
 
 def _name(
-    key: ExerciseKey, outcomes: Sequence[Outcome], style: Style, failing: list[int]
+    key: ExerciseKey, outcomes: Sequence[Outcome], style: Style, failing: list[int], text: str
 ) -> Diagnosis:
-    error = outcomes[failing[0]].error
-    found = [answer_in(outcome, key) for outcome in outcomes]
-    answers = [answer for answer in found if answer]
+    answers = [answer for outcome in outcomes if (answer := answer_in(outcome, key))]
     complete = len(answers) == len(outcomes)
     ids = key.look_up(answers) if complete else None
-    if ids:
+    if ids and key.shows(ids, text):
         return Diagnosis([Finding(id) for id in sorted(ids)], earns=True)
     if failing[0] >= key.public:
-        return Diagnosis([Finding("fails-on-new-inputs")], error=error)
-    if ids is not None and key.judged < len(key.returns):
+        return Diagnosis([Finding("fails-on-new-inputs")])
+    if ids == frozenset() and key.judged < len(key.returns):
         yours, right = [a[-1] for a in answers], [a[-1] for a in style.answers]
-        return Diagnosis([Finding("wrong-history", [history_fault(yours, right)])], earns=True)
-    if error and error.type in ("timeout", "out-of-memory", "crash"):
-        return Diagnosis([Finding(error.type)], error=error)
-    if size := _only_size(key, failing):
-        return Diagnosis([Finding("hard-coded-size", [size])], error=error)
-    if error := next((outcome.error for outcome in outcomes if outcome.error), None):
-        id = {"SyntaxError": "syntax-error", "SystemExit": "crash"}.get(error.type, "exception")
-        id = error.type if error.type in ("timeout", "out-of-memory", "crash") else id
-        return Diagnosis([Finding(id)], error=error)
-    # Where None is sometimes the right answer, only None throughout shows a missing return.
-    telling = range(len(outcomes)) if (NOTHING,) in style.answers else failing
-    if all(outcomes[i].value == NOTHING for i in telling):
-        return Diagnosis([Finding("no-return")], earns=True)
-    if misplaced := _misplaced(key, outcomes, complete):
+        details = [history_fault(yours[failing[0] :], right[failing[0] :])]
+        return Diagnosis([Finding("wrong-history", details)], earns=True)
+    # An error on any public case says more than a wrong number does.
+    for case, error in enumerate(outcome.error for outcome in outcomes[: key.public]):
+        if error:
+            id = {"SyntaxError": "syntax-error", "SystemExit": "crash"}.get(error.type, "exception")
+            return Diagnosis([Finding(error.type if error.type in STOPS else id)], case=case)
+    # Where None is sometimes the right answer, it shows a missing return only if there is none.
+    is_answer = (NOTHING,) in style.answers and "return" in text
+    if all(outcomes[i].value == NOTHING for i in failing) and not is_answer:
+        return Diagnosis([Finding("no-return")])
+    if not ids and (misplaced := _misplaced(key, outcomes, text)):
         return misplaced
-    return Diagnosis([_unnamed(key, answers, style, failing)])
+    return Diagnosis([_unnamed(key, outcomes, style, failing[0])])
 
 
-def _only_size(key: ExerciseKey, failing: list[int]) -> Phrase | None:
-    """Right on every case of one size, and on no other.
-
-    Two public cases at least, to rule out luck: a private case is only the twin of a public one.
-    """
-    for axis, entry in enumerate(["detail.only-rows", "detail.only-columns"]):
-        sizes = [shape[axis : axis + 1] for shape in key.shapes]
-        right, wrong = ({s for i, s in enumerate(sizes) if (i in failing) == f} for f in (0, 1))
-        size = min(right, default=())
-        if size and right == {size} - wrong and sizes[: key.public].count(size) >= 2:
-            return phrase(entry, size=size[0])
-    return None
-
-
-def _misplaced(key: ExerciseKey, outcomes: Sequence[Outcome], complete: bool) -> Diagnosis | None:
+def _misplaced(key: ExerciseKey, outcomes: Sequence[Outcome], text: str) -> Diagnosis | None:
     """Values in the wrong order, or too few or too many of them."""
-    asked = phrase("detail.returns", names=", ".join(key.returns))
-    wrong_return = Finding("wrong-return", [asked])
+    wrong_return = Finding("wrong-return", [phrase("detail.returns", names=", ".join(key.returns))])
     for answers in _arrangements(outcomes, key):
         ids = key.look_up(answers)
         # One entry of a wrong list of numbers may look like a mistake of its own.
-        if ids is not None and not (ids and len(key.returns) == 1):
+        if ids is not None and not (ids and len(key.returns) == 1) and key.shows(ids, text):
             return Diagnosis([*map(Finding, sorted(ids)), wrong_return], earns=True)
-    if complete:
+    if all(answer_in(outcome, key) for outcome in outcomes[: key.public]):
         return None
     returned = [outcome.value.parts or (outcome.value,) for outcome in outcomes]
     all_right = any(
@@ -147,32 +143,32 @@ def _misplaced(key: ExerciseKey, outcomes: Sequence[Outcome], complete: bool) ->
 
 
 def _arrangements(outcomes: Sequence[Outcome], key: ExerciseKey) -> Iterator[list[Answer]]:
-    if key.judged == 1 < len(key.returns):  # theta, without its history
+    if key.judged == 1 < len(key.returns):  # the result, without its history
         yield [(outcome.value,) for outcome in outcomes]
     for order in permutations(range(min(len(o.value.parts) for o in outcomes)), key.judged):
         yield [tuple(outcome.value.parts[i] for i in order) for outcome in outcomes]
 
 
-def _unnamed(key: ExerciseKey, answers: list[Answer], style: Style, failing: list[int]) -> Finding:
-    position = _first_difference(key, answers[failing[0]], style.answers[failing[0]])
+def _unnamed(key: ExerciseKey, outcomes: Sequence[Outcome], style: Style, case: int) -> Finding:
+    answers = [answer_in(outcome, key) or () for outcome in outcomes[: key.public]]
+    position = _first_difference(answers[case], style.answers[case], key.tolerance)
     name = key.returns[position]
-    yours, right = [a[position] for a in answers], [a[position] for a in style.answers]
-    got, expected = yours[failing[0]], right[failing[0]]
-    if got.form != expected.form and not expected.text:
-        shapes = {"yours": got.text or got.shape, "expected": expected.shape}
-        return Finding("wrong-shape", [phrase("detail.shape", name=name, **shapes)])
-    rows = [shape[0] for shape in key.shapes] if all(key.shapes) else None
-    details = relation(name, yours, right, rows)
-    others = [i for i in range(len(key.returns)) if i != position]
-    pairs = list(zip(answers, style.answers, strict=True))
-    if others and all(a[i].agrees(b[i], key.tolerance) for a, b in pairs for i in others):
-        details.append(phrase("relation.others-right", name=name))
-    return Finding("unrecognised", details)
+    yours, right = ([a[position] for a in each[: key.public]] for each in (answers, style.answers))
+    got, expected = yours[case], right[case]
+    if got.form == expected.form or expected.text or got.text == "None":
+        return Finding("unrecognised", relation(name, yours, right, case))
+    if got.text:
+        return Finding(
+            "wrong-shape", [phrase("detail.not-numbers", name=name, shape=expected.shape)]
+        )
+    shapes = {"yours": got.shape, "expected": expected.shape}
+    entry = "detail.shape" if expected.form else "detail.one-number"
+    return Finding("wrong-shape", [phrase(entry, name=name, **shapes)])
 
 
-def _first_difference(key: ExerciseKey, answer: Answer, expected: Answer) -> int:
+def _first_difference(answer: Answer, expected: Answer, tolerance: float) -> int:
     pairs = enumerate(zip(answer, expected, strict=True))
-    return next((i for i, (a, b) in pairs if not a.agrees(b, key.tolerance)), 0)
+    return next((i for i, (a, b) in pairs if not a.agrees(b, tolerance)), 0)
 
 
 def _hands_back(key: ExerciseKey, answer: Answer | None, case: int) -> bool:
@@ -183,28 +179,33 @@ def _hands_back(key: ExerciseKey, answer: Answer | None, case: int) -> bool:
     )
 
 
-def _shape_notes(key: ExerciseKey, answer: Answer, expected: Answer) -> list[Phrase]:
-    return [
+def _is_constant(outcomes: Sequence[Outcome]) -> bool:
+    """NaN differs from itself, so a descent that blows up does not count as one."""
+    values = [part for outcome in outcomes for part in outcome.value.parts or [outcome.value]]
+    distinct = {each for value in values for each in value.numbers or [value.text]}
+    return len(distinct) == 1 and not outcomes[0].error
+
+
+def _form_notes(key: ExerciseKey, outcome: Outcome, expected: Answer) -> list[Phrase]:
+    answer = answer_in(outcome, key) or ()
+    notes = [
         phrase("note.shape", name=name, yours=yours.shape, expected=right.shape)
         for name, yours, right in zip(key.returns, answer, expected, strict=True)
         if yours.shape != right.shape
     ]
+    return notes + [phrase("note.list", name=key.returns[0])] * bool(answer[0].parts)
 
 
 def example(key: ExerciseKey, case: int, outcome: Outcome) -> Example:
-    arguments = zip(key.parameters, unpack(key.cases[case]), strict=True)
+    arguments = zip(key.parameters, unpack(key.calls[case]), strict=False)
     inputs = [f"{name} = {show(argument, 6)}" for name, argument in arguments]
-    expected = key.styles[0].answers[case]
+    expected, tolerance = key.accepted(case)[0], tolerance_for(key, case)
     if answer := answer_in(outcome, key):
-        i = _first_difference(key, answer, expected)
-        digits = next((d for d in (4, 6) if show(answer[i], d) != show(expected[i], d)), 8)
-        return Example(inputs, key.returns[i], show(answer[i], digits), show(expected[i], digits))
+        nearest = max(key.accepted(case), key=lambda e: _first_difference(answer, e, tolerance))
+        i = _first_difference(answer, nearest, tolerance)
+        return Example(inputs, key.returns[i], *show_apart(answer[i], nearest[i]))
     yours = ", ".join(map(show, outcome.value.parts or [outcome.value]))
     returns = ", ".join(key.returns)
     return Example(
         inputs, returns, None if outcome.error else yours, ", ".join(map(show, expected))
     )
-
-
-def is_finite(value: Value) -> bool:
-    return all(math.isfinite(n) for part in (value, *value.parts) for n in part.numbers)

@@ -1,9 +1,17 @@
-"""Put the usual exceptions into plain words."""
+"""Put the usual exceptions into plain words, at the student's own line."""
 
+import ast
 import re
+import sys
 import unicodedata
+from collections.abc import Collection, Mapping
+from difflib import get_close_matches
 
-from autograder.sandbox.call import Error
+from autograder.result import Location
+from autograder.sandbox.call import STOPS, Error, Frame
+from autograder.sandbox.instruments import common_numpy_names
+from autograder.submission.blocks import UNPARSABLE, Block, parse
+from autograder.submission.syntax import without_comments
 from autograder.wording import Phrase, phrase
 
 # The first pattern found in "Type: text" chooses the explanation.
@@ -11,40 +19,126 @@ EXPLANATIONS = {
     r"^InputCalled": "input",
     r"^SystemExit": "exit",
     r"^NotImplementedError": "stub-left",
+    r"^timeout: endless": "endless",
+    r"^SyntaxError: f-string": "f-string",
+    r"^SyntaxError: invalid (decimal|imaginary) literal": "number-then-name",
+    r"^SyntaxError: .*(indent|outside function|tabs and spaces)": "indentation",
+    r"^SyntaxError: .*(never closed|unmatched|does not match)": "unbalanced",
+    r"^SyntaxError": "syntax",
+    r"np\.\S+ is not available|\bmT\b": "numpy-name",
     r"bitwise_xor|for \^": "caret",
-    r"not aligned|mismatch in its core dimension": "not-aligned",
+    r"not aligned|mismatch in its core dimension|not have enough dimensions": "not-aligned",
     r"could not (be )?broadcast|non-broadcastable": "broadcast",
     r"^UnboundLocalError": "unbound",
-    r"^NameError": "undefined",
+    r"list assignment index": "empty-list",
+    r"only integers|indices must be|cannot be interpreted as an integer": "whole-number",
     r"^IndexError": "index",
-    r"with a sequence|converted to Python scalars": "array-for-number",
-    r"can't multiply sequence|can only concatenate|operand type.*'(list|tuple)'": "list",
+    r"inhomogeneous": "ragged",
+    r"with a sequence|converted to one number": "array-for-number",
+    r"truth value of an array": "truth",
+    r"function_or_method|'(method|function)'": "not-called",
     r"'NoneType'": "none",
+    r"can't multiply sequence|can only concatenate|operand type.*'(list|tuple)'": "list",
+    r"'(list|tuple)' object has no attribute": "list",
     r"positional argument": "arguments",
     r"not callable": "not-callable",
-    r"values to unpack": "unpack",
+    r"not subscriptable": "not-subscriptable",
+    r"not iterable": "not-iterable",
+    r"to unpack|cannot unpack": "unpack",
+    r"data type": "data-type",
+    r"Cannot cast ufunc": "integer-array",
+    r"empty sequence|iterable argument is empty|zero-size array": "empty",
     r"^(ModuleNotFound|Import)Error": "import",
     r"^(Permission|FileNotFound)Error": "file",
     r"^RecursionError": "recursion",
     r"^ZeroDivisionError": "zero",
     r"Singular matrix": "singular",
 }
-UNSPOKEN = {"InputCalled", "SystemExit", "timeout", "out-of-memory", "crash"}
-# Chinese keyboards type these too, and Unicode gives them no ASCII twin.
-ASCII_TWINS = str.maketrans("。、“”‘’【】《》", ".,\"\"''[]<>")
+OTHER_LANGUAGES = r"(?m)\(:|:\)|\.\^|[^\d]\.\*|\+\+|&&|\|\||^\s*end\b|else if|for \(.*;"
+UNSPOKEN = {"InputCalled", "SystemExit", *STOPS}
+# Chinese keyboards and pasted formulas bring these, and Unicode gives them no ASCII twin.
+ASCII_TWINS = {
+    **dict(zip("。、“”‘’【】《》−–—×·∗÷", ".,\"\"''[]<>---***/", strict=True)),
+    **{"²": "**2", "ᵀ": ".T", "≤": "<=", "≥": ">=", "≠": "!=", "\u200b": ""},
+}
 
 
-def explain_error(error: Error) -> list[Phrase]:
+def as_ascii(character: str) -> str:
+    """What was probably meant by a character that Python cannot read."""
+    meant = ASCII_TWINS.get(character, unicodedata.normalize("NFKC", character))
+    return meant if meant.isascii() else character
+
+
+def explain_error(
+    error: Error, blocks: Mapping[str, Block], passing: Collection[str]
+) -> tuple[list[Phrase], Location | None]:
+    """`blocks` are by a frame's file. In an exercise that is `passing`, the call is at fault."""
+    frames = [(frame, blocks[frame.file]) for frame in error.frames if frame.file in blocks]
+    own = [(frame, block) for frame, block in frames if block.binds.isdisjoint(passing)]
+    if not own:
+        return _in_words(error, ""), None
+    loops = [(frame, block, line) for frame, block in own if (line := _loop_around(frame, block))]
+    if error.type == "timeout" and loops:
+        return _in_words(error, ""), loops[-1][1].location(loops[-1][2])
+    frame, block = own[-1]
+    details = _in_words(error, block.text)
+    if inside := sorted(frames[-1][1].binds.intersection(passing)):
+        details.append(phrase("error.inside", name=inside[0]))
+    if frame.variables and not re.match("NameError|Unbound|NotImpl|Zero|library", error.type):
+        details.append(phrase("error.variables", variables=frame.variables))
+    return details, block.location(frame.line)
+
+
+def _loop_around(frame: Frame, block: Block) -> int:
+    try:
+        loops = [
+            node for node in ast.walk(parse(block.text)) if isinstance(node, ast.While | ast.For)
+        ]
+    except UNPARSABLE:
+        return 0
+    around = [loop for loop in loops if loop.lineno <= frame.line <= (loop.end_lineno or 0)]
+    return max(((isinstance(loop, ast.While), loop.lineno) for loop in around), default=(0, 0))[1]
+
+
+def _in_words(error: Error, code: str) -> list[Phrase]:
+    if error.type == "library":
+        return [phrase("error.library", name=error.text)]
     # Python counts these lines from the start of the function, not of the file.
     text = re.sub(r" \(detected at line \d+\)| on line \d+$", "", error.text)
     said = f"{error.type}: {text}".removesuffix(": ")
-    details = [] if error.type in UNSPOKEN else [phrase("detail.python-says", error=said)]
-    if found := re.search(r"invalid .*character.*U\+([0-9A-F]{4})\b", error.text):
+    quoted = [] if error.type in UNSPOKEN else [phrase("detail.python-says", error=said)]
+    if found := re.search(r"invalid .*character.*U\+([0-9A-F]{4})\b", text):
         typed = chr(int(found[1], 16))
-        meant = unicodedata.normalize("NFKC", typed.translate(ASCII_TWINS))
-        if meant.isascii() and typed >= "\u2018":
-            return [phrase("error.full-width", typed=typed, meant=meant), *details]
-    if error.type == "SyntaxError":
-        return details
-    entry = next((id for pattern, id in EXPLANATIONS.items() if re.search(pattern, said)), None)
-    return details + ([phrase(f"error.{entry}")] if entry else [])
+        if (meant := as_ascii(typed)) != typed:
+            is_wide = unicodedata.east_asian_width(typed) in "WF"
+            entry = "error.full-width" if is_wide else "error.pasted"
+            return [phrase(entry, typed=typed, meant=meant), *quoted]
+    if found := re.match(r"NameError: name '(\w+)'", said):
+        return [*quoted, _undefined(found[1], code)]
+    if (found := re.match(r"(np\.\S+) is not available", text)) and (
+        like := _numpy_name_like(found[1], 0.75)
+    ):
+        return [phrase("error.misspelt", name=found[1], like=like)]
+    if error.type == "SyntaxError" and re.search(OTHER_LANGUAGES, without_comments(code)):
+        return [*quoted, phrase("error.other-language")]
+    entry = next((id for pattern, id in EXPLANATIONS.items() if re.search(pattern, said)), "")
+    return quoted + ([phrase(f"error.{entry}")] if entry else [])
+
+
+def _undefined(name: str, code: str) -> Phrase:
+    """A homework may have words for one name, such as a symbol of its formulas."""
+    if name in sys.stdlib_module_names:
+        return phrase("error.not-imported", name=name)
+    words = {w.lower(): w for w in re.findall(r"(?<![\w.])[^\W\d]\w*", without_comments(code))}
+    like = get_close_matches(name.lower(), [w for w in words if words[w] != name], 1, 0.8)
+    if len(name) > 2 and like:
+        return phrase("error.misspelt", name=name, like=words[like[0]])
+    if f"{name}(" in code and (in_numpy := _numpy_name_like(name, 1)):
+        return phrase("error.misspelt", name=name, like=in_numpy)
+    return phrase(f"undefined.{name}", name=name)
+
+
+def _numpy_name_like(name: str, likeness: float) -> str:
+    names = {each.rpartition(".")[2]: each for each in sorted(common_numpy_names(), reverse=True)}
+    like = get_close_matches(name.rpartition(".")[2], names, 1, likeness)
+    return f"np.{names[like[0]]}" if like else ""

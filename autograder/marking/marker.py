@@ -1,28 +1,20 @@
-"""Mark one file: run its functions, diagnose them, and follow mistakes through."""
+"""Mark one file: run its functions, and follow a mistake through those that call it."""
 
-import linecache
-import math
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 
 from autograder.key import ExerciseKey, Key
-from autograder.marking.causes import Probe
-from autograder.marking.diagnosis import diagnose, example, is_finite, is_right
-from autograder.marking.errors import explain_error
-from autograder.result import Finding, Location, Result, Sketch, Verdict
-from autograder.sandbox.call import Error, Outcome
+from autograder.marking.judge import Judge, first_trial
+from autograder.result import Result, Verdict
+from autograder.sandbox.call import Outcome
 from autograder.sandbox.process import Sandbox, SandboxFailure
-from autograder.sandbox.trials import Runner, Trial
-from autograder.submission.code import Code
-from autograder.submission.files import Submission, Unreadable
-from autograder.values import unpack
+from autograder.sandbox.trials import Runner
+from autograder.submission.code import Code, Program
+from autograder.submission.files import Submission
 from autograder.wording import Phrase, phrase
 
 # For one call. Grading allows more, so that a pass in the self-check is a pass for the instructor.
 CHECK_SECONDS, GRADING_SECONDS = 2.0, 4.0
-
-Run = Callable[[Sequence[Trial]], list[list[Outcome]]]
 
 
 def mark(
@@ -33,22 +25,24 @@ def mark(
     only: Collection[str] | None = None,
     hint: bool = False,
     sketch: bool = False,
-    live: Run | None = None,
 ) -> Result:
     """With the private key this is the instructor's grading; with the public one, the self-check.
 
-    `live` runs the student's functions in place of the sandbox, for `check(f)` in a notebook.
+    Grading always looks for the line at fault, since credit depends on it. A self-check does so
+    only for a `hint`.
     """
     private = any(exercise.solution for exercise in key.exercises.values())
-    runner = Runner(sandbox, submission, GRADING_SECONDS if private else CHECK_SECONDS)
-    marker = _Marker(key, submission.code, runner, live or runner.run, hint, sketch)
+    runner = Runner(
+        sandbox, submission, GRADING_SECONDS if private else CHECK_SECONDS, key.libraries
+    )
+    judge = Judge(key, runner, search=hint or private, thorough=hint, sketch=sketch)
     result = replace(unmarked(key), file=submission.path.name)
     try:
-        verdicts = marker.verdicts(key.exercises if only is None else only)
+        verdicts = _Marker(key, submission.code, judge).mark(
+            key.exercises if only is None else only
+        )
     except SandboxFailure as failure:
         return replace(result, problem=phrase("problem.grader", reason=failure))
-    except Unreadable as error:
-        return replace(result, problem=error.problem)
     return replace(result, exercises=verdicts, enforced=runner.enforced)
 
 
@@ -61,124 +55,52 @@ def unmarked(key: Key, problem: Phrase | None = None) -> Result:
 class _Marker:
     key: Key
     code: Code
-    runner: Runner
-    run: Run
-    hint: bool
-    sketch: bool
+    judge: Judge
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
 
-    def verdicts(self, wanted: Collection[str]) -> dict[str, Verdict]:
-        needed = {*wanted, *(other for name in wanted for other in self._earlier_called(name))}
+    def mark(self, wanted: Collection[str]) -> dict[str, Verdict]:
+        programs = {name: self.code.programs(name) for name in self.key.exercises}
+        needed = set(wanted).union(*(p.reads for name in wanted for p in programs[name]))
         exercises = [exercise for name, exercise in self.key.exercises.items() if name in needed]
         started = [exercise for exercise in exercises if self.code.started(exercise.name)]
-        trials = [Trial(self.code, e.name, [*e.cases, *e.awkward.values()]) for e in started]
-        outcomes = dict(zip((e.name for e in started), self.run(trials), strict=True))
-        verdicts: dict[str, Verdict] = {}
+        first = self.judge.runner.run([first_trial(e, programs[e.name][0]) for e in started])
+        outcomes = dict(zip((exercise.name for exercise in started), first, strict=True))
         for exercise in exercises:
             name = exercise.name
             if name in outcomes:
-                failing = [e for e in self._earlier_called(name) if verdicts[e].status != "passed"]
-                verdicts[name] = self._verdict(exercise, outcomes[name], failing)
+                self.verdicts[name] = self._best(exercise, programs[name], outcomes[name])
             else:
-                notes = [] if self.code.definition(name) else [phrase("note.missing", name=name)]
-                verdicts[name] = Verdict("not_started", 0, exercise.points, notes=notes)
-        return {name: verdict for name, verdict in verdicts.items() if name in wanted}
+                notes = [] if self.code.definitions(name) else [phrase("note.missing", name=name)]
+                self.verdicts[name] = Verdict("not_started", 0, exercise.points, notes=notes)
+        return {name: verdict for name, verdict in self.verdicts.items() if name in wanted}
 
-    def _earlier_called(self, name: str) -> list[str]:
-        order, called = list(self.key.exercises), self.code.names_needed(name)
-        return [other for other in order[: order.index(name)] if other in called]
+    def _best(self, key: ExerciseKey, programs: Sequence[Program], first: list[Outcome]) -> Verdict:
+        """Of the function at its checks and at the end of the file, the better counts."""
+        verdicts = [self._verdict(key, programs[0], first)]
+        for program in programs[1:]:
+            if verdicts[-1].status != "passed":
+                verdicts.append(self._verdict(key, program, self._run(key, program)))
+        return max(verdicts, key=lambda verdict: (verdict.status == "passed", verdict.score))
 
-    def _verdict(self, key: ExerciseKey, outcomes: list[Outcome], failing: list[str]) -> Verdict:
-        verdict = self._judge(key, self.code, outcomes)
-        if verdict.status == "passed":
-            return verdict
-        if failing and key.solution:
-            return self._follow_through(key, verdict, failing)
-        if failing:
-            return self._blocked(verdict, failing)
-        if self.hint and (first := verdict.mistakes[0]).id != "uses-global":
-            from autograder.marking.line_finder.search import (
-                find_line,  # here, so that only a hint pays to load it
-            )
+    def _verdict(self, key: ExerciseKey, program: Program, outcomes: list[Outcome]) -> Verdict:
+        earlier = {name: v for name, v in self.verdicts.items() if name in program.reads}
+        passing = {name: v for name, v in earlier.items() if v.status == "passed"}
+        if not (failing := [name for name in earlier if name not in passing]):
+            return self.judge.verdict(key, program, outcomes, passing)
+        first = self.judge.brief().verdict(key, program, outcomes, passing)
+        if first.status == "passed":
+            return first
+        if not key.solution:
+            return Verdict("blocked", first.score, key.points, blocked_by=failing, code=first.code)
 
-            # The line that raises is often not the line at fault.
-            line = find_line(self.runner, self.code, key, self.key.exercises, first.location)
-            located = [replace(f, location=line or f.location) for f in verdict.mistakes]
-            verdict = replace(verdict, mistakes=located)
-        return replace(verdict, sketch=self._sketch(key, verdict) if self.sketch else None)
-
-    def _blocked(self, verdict: Verdict, failing: list[str]) -> Verdict:
-        return Verdict("blocked", verdict.score, verdict.max_score, blocked_by=failing)
-
-    def _follow_through(self, key: ExerciseKey, first: Verdict, failing: list[str]) -> Verdict:
-        """Try again with right versions of what it calls, and keep the better mark."""
-        code = self.code
+        # Try again with right versions of what it calls, and keep the better mark.
         for name in failing:
-            code = code.given(name, self.key.exercises[name].solution or "")
-        second = self._judge(key, code, *self.runner.run([Trial(code, key.name, key.cases)]))
+            program = program.given(name, self.key.exercises[name].solution or "")
+        second = self.judge.verdict(key, program, self._run(key, program), earlier)
         if second.score < first.score:
             return first
         note = phrase("note.follow-through", names=", ".join(failing))
-        return replace(second.without_student_text(), notes=[note], defined_at=first.defined_at)
+        return replace(second.without_student_text(), notes=[note], code=first.code)
 
-    def _judge(self, key: ExerciseKey, code: Code, outcomes: list[Outcome]) -> Verdict:
-        graded = outcomes[: len(key.cases)]
-        found = diagnose(key, graded)
-        with suppress(RecursionError):  # too deeply nested to rewrite
-            found = Probe(self.key, key, code, self.runner).closer_look(found)
-        findings = list(found.findings)
-        if found.error:
-            details = [*findings[0].details, *explain_error(found.error)]
-            where = findings[0].location or self._locate(found.error)
-            findings[0] = Finding(findings[0].id, details, where)
-        notes = list(found.notes)
-        if found.passed:
-            notes += _awkward_notes(key, outcomes[len(key.cases) :])
-        if broken := code.broken_copy(key.name):
-            notes.append(phrase("note.broken-copy", line=broken.line))
-        share = math.prod(key.keeps.get(finding.id, 0) for finding in findings) * found.earns
-        shown = graded[found.case or 0]
-        has_example = found.case is not None and not found.is_only("syntax-error", "crash")
-        block = code.definition(key.name)
-        return Verdict(
-            "passed" if found.passed else "failed",
-            key.points if found.passed else min(round(key.points * share, 2), key.points),
-            key.points,
-            findings,
-            notes,
-            example(key, found.case or 0, shown) if has_example else None,
-            printed=shown.printed,
-            defined_at=block.location(1) if block else None,
-        )
-
-    def _locate(self, error: Error) -> Location | None:
-        if block := self.runner.blocks.get(error.file):
-            return block.location(error.line)
-        if self.run != self.runner.run and error.line:  # a live function, in a notebook's cell
-            return Location(error.line, None, linecache.getline(error.file, error.line).strip())
-        return None
-
-    def _sketch(self, key: ExerciseKey, verdict: Verdict) -> Sketch | None:
-        if not (key.trail and verdict.example and verdict.example.yours):
-            return None
-        calls = [arguments for arguments, _ in key.trail]
-        expected = [unpack(theta).tolist() for _, theta in key.trail]
-        (outcomes,) = self.run([Trial(self.code, key.name, calls)])
-        thetas = [outcome.value.parts[0] for outcome in outcomes if outcome.value.parts]
-        if len(thetas) < len(calls) or not all(t.form == "2" and is_finite(t) for t in thetas):
-            return None
-        start = unpack(calls[0])[key.parameters.index(key.returns[0])].tolist()
-        yours = [theta.numbers for theta in thetas]
-        if all(math.dist(a, b) < 1e-4 for a, b in zip(yours, expected, strict=True)):
-            return None
-        return Sketch([start, *yours], [start, *expected])
-
-
-def _awkward_notes(key: ExerciseKey, outcomes: Sequence[Outcome]) -> list[Phrase]:
-    """The integer input is the first case again. On the others, any finite answer will do."""
-    return [
-        Phrase(f"{id}.note")
-        for id, outcome in zip(key.awkward, outcomes, strict=False)
-        if outcome.error
-        or not is_finite(outcome.value)
-        or (id == "integer-input" and not is_right(key, outcome, 0))
-    ]
+    def _run(self, key: ExerciseKey, program: Program) -> list[Outcome]:
+        return self.judge.runner.run([first_trial(key, program)])[0]

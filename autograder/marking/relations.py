@@ -8,21 +8,21 @@ from autograder.values import Array, Value, show
 from autograder.wording import Phrase, phrase
 
 
-def relation(
-    name: str, yours: Sequence[Value], right: Sequence[Value], rows: Sequence[int] | None
-) -> list[Phrase]:
-    """What holds on every case. `rows` is each case's m."""
+def relation(name: str, yours: Sequence[Value], right: Sequence[Value], case: int) -> list[Phrase]:
+    """What holds on every case, or else on the one that is shown."""
+    if not yours[case].is_finite:
+        return [phrase("relation.not-finite", name=name)]
+    if len(set(yours)) == 1 and yours[0].text:
+        return [phrase("relation.constant", name=name, value=yours[0].text)]
     misses = {(a.text, b.text) for a, b in zip(yours, right, strict=True) if a.form != b.form}
     if len(misses) == 1 and all(miss := min(misses)):
         return [phrase("relation.label", yours=miss[0], expected=miss[1])]
     if misses or any(value.text for value in right):
         return []
     got, expected = _joined(yours), _joined(right)
-    if not np.isfinite(got).all():
-        return [phrase("relation.not-finite", name=name)]
-    if len({value.numbers[:1] for value in yours}) == 1 and np.ptp(got) == 0:
-        return [phrase("relation.constant", name=name)]
-    if _close(got, np.trunc(expected)) or _close(got, np.floor(expected)):
+    if np.ptp(got) == 0:
+        return [phrase("relation.constant", name=name, value=show(float(got[0])))]
+    if (got == got.round()).all():
         return [phrase("relation.whole", name=name)]
     if any(_close(got, expected.round(digits)) for digits in range(4)):
         return [phrase("relation.rounded", name=name)]
@@ -30,16 +30,11 @@ def relation(
         return [phrase("relation.factor", name=name, factor=show(factor))]
     if _close(got, expected + (got[0] - expected[0])):
         return [phrase("relation.offset", name=name, offset=show(float(got[0] - expected[0])))]
-    if rows:
-        m = np.repeat(rows, [len(value.numbers) for value in right])
-        for scale, formula in (m, "{} × m"), (1 / m, "{} / m"):
-            if factor := _factor(got, expected * scale):
-                return [phrase("relation.factor", name=name, factor=formula.format(show(factor)))]
     return _only_entry(name, yours, right)
 
 
 def history_fault(yours: Sequence[Value], right: Sequence[Value]) -> Phrase:
-    """How a history is wrong, where the parameters are right."""
+    """How a history is wrong, where the other values returned are right."""
     for a, b in zip(yours, right, strict=True):
         if a.text or "x" in a.form:
             return phrase("history.not-numbers")
@@ -47,7 +42,7 @@ def history_fault(yours: Sequence[Value], right: Sequence[Value]) -> Phrase:
             return phrase("history.length", yours=len(a.numbers), expected=len(b.numbers))
     if factor := _factor(_joined(yours), _joined(right)):
         return phrase("history.factor", factor=show(factor))
-    if all(len(set(value.numbers)) == 1 for value in yours):
+    if all(len(set(value.numbers)) == 1 for value in yours) and len(_joined(yours)) > len(yours):
         return phrase("history.flat")
     return phrase("history.values")
 

@@ -1,30 +1,43 @@
 """The process that runs one job. It is told the inputs, and never what to expect.
 
 It appends one JSON line to the replies file for each event: ["enforced", names], ["loading",
-block], ["outcome", outcome] or ["stopped", file, line]. An empty line is a sign of life.
+block], ["importing"], ["imported"], ["outcome", outcome], ["turns", count] or ["stopped",
+outcome]. An empty line is a sign of life.
 """
 
-import __future__
-
+import builtins
+import io
 import json
 import os
+import re
 import signal
 import sys
+import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from operator import length_hint
 from pathlib import Path
-from types import CodeType, FrameType
+from types import FrameType
 from typing import Any, NoReturn
 
 import numpy as np
 
-from autograder.sandbox.call import Error, InputCalled, Outcome, call, describe, unattended
+from autograder.sandbox.call import BLOCK, CAUGHT, Error, Outcome, call, student_frames, unattended
 from autograder.sandbox.guard import Guard
-from autograder.sandbox.process import JOB, REPLIES
-from autograder.values import Json
+from autograder.sandbox.instruments import compiled
+from autograder.sandbox.libraries import StandIn
+from autograder.sandbox.loading import Loader, Namespace
+from autograder.sandbox.loops import HIDDEN_STATE
+from autograder.sandbox.process import JOB, MACHINE_FAILED, REPLIES
+from autograder.submission.syntax import without_comments
+from autograder.values import Json, as_array
 
-Reply = Callable[..., None]
+DEEPEST_RECURSION = 5_000  # a recursive descent goes one level down for each step
+MOST_SEEN = 20_000  # numbers
+NEEDS_LENIENCY = re.compile(r"converted to one number|element with a sequence|\bptp\b")
+RAISED = Outcome(error=Error("raised")).to_json()
 
 
 def run_job(guard: Guard, once_confined: Callable[[], None] = lambda: None) -> NoReturn:
@@ -32,58 +45,105 @@ def run_job(guard: Guard, once_confined: Callable[[], None] = lambda: None) -> N
         job = json.loads(Path(JOB).read_bytes())
         replies = os.open(REPLIES, os.O_WRONLY | os.O_APPEND)
 
+        def write(line: bytes) -> None:
+            with suppress(OSError):
+                if os.write(replies, line) == len(line):
+                    return
+            os._exit(MACHINE_FAILED)  # the disk is full
+
         def reply(*event: object) -> None:
-            os.write(replies, json.dumps(event).encode() + b"\n")
+            write(json.dumps(event).encode() + b"\n")
 
-        def stopped(_: int, frame: FrameType | None) -> None:
-            for outer, line in traceback.walk_stack(frame):
-                if outer.f_code.co_filename.startswith("<block "):
-                    reply("stopped", outer.f_code.co_filename, line)
-                    break
-            os._exit(1)
-
-        signal.signal(signal.SIGTERM, stopped)
-        # A large library may take longer to import than a call is given.
-        reply("enforced", guard.confine(on_import=lambda: os.write(replies, b"\n")))
+        reply("enforced", guard.confine(on_import=lambda: write(b"\n")))
         once_confined()
-        sys.dont_write_bytecode = True
-        sys.path.append(str(Path.cwd()))
-        compiled: dict[int, CodeType] = {}
+        sys.setrecursionlimit(DEEPEST_RECURSION)
+        loader = Loader(job, reply)
         for trial in job["trials"]:
-            _run_trial(trial, job["blocks"], compiled, reply)
+            with unattended() as printed:
+                calls = _Calls(loader, trial, printed)
+                signal.signal(signal.SIGTERM, calls.stopped)
+                calls.try_edits() if trial["edits"] else calls.run()
     finally:
         os._exit(0)
 
 
-def _run_trial(trial: Json, blocks: Json, compiled: dict[int, CodeType], reply: Reply) -> None:
-    # A notebook always has these, even when its set-up cell has been deleted.
-    namespace: dict[str, Any] = {"__name__": "__main__", "np": np, "display": print}
-    failed: dict[str, Error] = {}
-    waiting = trial["blocks"]
-    for _ in range(2):  # a block may need one that comes after it
-        failed, again = {}, []
-        for index in waiting:
-            text, binds = blocks[str(index)]
-            reply("loading", index)
-            with unattended(namespace):
-                try:
-                    if index not in compiled:
-                        flags = __future__.annotations.compiler_flag
-                        compiled[index] = compile(text, f"<block {index}>", "exec", flags)
-                    exec(compiled[index], namespace)
-                except (Exception, SystemExit, InputCalled) as raised:
-                    failed |= dict.fromkeys(binds, describe(raised, namespace))
-                    again.append(index)
-        waiting = again
-    reply("loading", None)
+class _Calls:
+    """One trial: a program, and the inputs to call its function on."""
 
-    name = trial["function"]
-    for arguments in trial["calls"]:
-        if name in namespace:
-            outcome = call(namespace[name], arguments, namespace)
-        else:
-            outcome = Outcome(error=Error("NameError", f"name '{name}' is not defined"))
-        if outcome.error and outcome.error.type == "NameError":
-            causes = (error for lost, error in failed.items() if f"'{lost}'" in outcome.error.text)
-            outcome = replace(outcome, error=next(causes, outcome.error))
-        reply("outcome", outcome.to_json())
+    def __init__(self, loader: Loader, trial: Json, printed: io.StringIO) -> None:
+        self.loader, self.trial, self.printed, self.reply = loader, trial, printed, loader.reply
+        self.seen: set[float] = set()
+        self.instruments = list(trial["instruments"])
+        texts = (loader.blocks[str(number)][0] for number in trial["blocks"])
+        if not any(HIDDEN_STATE.search(without_comments(t)) for t in texts):
+            self.instruments.append("watch")
+        vars(builtins)["__seen__"] = self._see
+
+    def run(self) -> None:
+        namespace, outcome = self.loader.load(self.trial, self.instruments), Outcome()
+        for arguments in self.trial["calls"]:
+            is_endless = outcome.error and outcome.error.type == "timeout"
+            if not is_endless or "trace" in self.instruments:
+                outcome = self._outcome(namespace, arguments)
+            if outcome.error and NEEDS_LENIENCY.search(outcome.error.text):
+                self.instruments = [*{*self.instruments, "lenient"}]
+                namespace = self.loader.load(self.trial, self.instruments)
+                outcome = self._outcome(namespace, arguments)
+            lenient = "lenient" in self.instruments
+            self.reply("outcome", replace(outcome, lenient=lenient).to_json())
+
+    def _outcome(self, namespace: Namespace, arguments: Json) -> Outcome:
+        self.printed.truncate(self.printed.seek(0))
+        self.seen.clear()
+        name = self.trial["function"]
+        try:
+            if name not in namespace:
+                raise NameError(f"name '{name}' is not defined")
+            value, changed = call(namespace[name], arguments)
+            outcome = Outcome(value, None, changed)
+        except CAUGHT as raised:
+            outcome = Outcome(error=self.loader.cause(raised))
+        return replace(outcome, printed=self.printed.getvalue(), seen=tuple(self.seen))
+
+    def try_edits(self) -> None:
+        """Call each edited program. Loops get a count of turns, the same on every machine."""
+        trial, turns = self.trial, 0
+        vars(builtins)["__other_turn__"] = iter(range(10**5)).__next__  # for loading
+        loaded = self.loader.load(trial, ["count", *trial["instruments"]])
+        loaded |= dict.fromkeys(("print", "display", "plt"), StandIn())
+        time.sleep = StandIn()  # type: ignore[assignment]
+        before, instruments = dict(loaded), ["count-rows", *trial["instruments"]]
+        for edited, text in trial["edits"]:
+            replies = [RAISED] * len(trial["calls"])
+            with suppress(*CAUGHT):
+                loaded.update(before)
+                for number in trial["volatile"]:
+                    code = self.loader.code(number) if number != edited else None
+                    exec(code or compiled(text, f"{BLOCK}{number}>", instruments), loaded)
+                for i, (arguments, most) in enumerate(
+                    zip(trial["calls"], trial["turns"], strict=True)
+                ):
+                    # The functions that it calls are right, but may loop inside its own loops.
+                    own, other = iter(range(most)), iter(range(10 * most))
+                    vars(builtins).update(__turn__=own.__next__, __other_turn__=other.__next__)
+                    try:
+                        value, changed = call(loaded[trial["function"]], arguments)
+                    finally:
+                        turns += 11 * most - length_hint(own) - length_hint(other)
+                    replies[i] = Outcome(value, None, changed).to_json()
+            for each in replies:
+                self.reply("outcome", each)
+        self.reply("turns", turns)
+
+    def _see(self, value: Any) -> Any:
+        if len(self.seen) < MOST_SEEN and isinstance(value, float | int | np.ndarray | np.number):
+            with suppress(TypeError, ValueError, OverflowError):
+                numbers = as_array(value).ravel()[:MOST_SEEN]
+                self.seen.update(numbers[np.isfinite(numbers)].tolist())
+        return value
+
+    def stopped(self, _: int, frame: FrameType | None) -> None:
+        frames = student_frames(reversed(list(traceback.walk_stack(frame))))
+        outcome = Outcome(error=Error("timeout", "", frames), printed=self.printed.getvalue())
+        self.reply("stopped", outcome.to_json())
+        os._exit(1)

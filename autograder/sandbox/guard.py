@@ -7,7 +7,7 @@ prying. Only Linux's own confinement stops a determined student.
 import importlib
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -35,20 +35,20 @@ REFUSED = {
 class Guard:
     """Prepared once in the server, and applied in each child."""
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, hidden: Iterable[Path]) -> None:
         self.scratch = scratch.resolve()
         places = [*sys.path, *SYSTEM_LIBRARIES, f"{sys.base_prefix}/lib"]
         self.libraries = {Path(place).resolve() for place in places if Path(place).exists()}
         self.libraries |= {Path(place) for place in SYSTEM_FILES if Path(place).exists()}
         # An installed kit carries the solutions, whichever Python it is installed for.
         patterns = ("autograder", "*-packages/autograder", "python*/*-packages/autograder")
-        self.hidden = {PACKAGE} | {
+        self.hidden = {PACKAGE, PACKAGE.parent / "solutions", *hidden} | {
             copy for place in self.libraries for pattern in patterns for copy in place.glob(pattern)
         }
         self.linux: Any = None
         with suppress(ImportError):  # not Linux, or a student's machine without its libraries
             layer = importlib.import_module("autograder.sandbox.linux")
-            self.linux = layer.LinuxConfinement(self.libraries, self._readable(), self.scratch)
+            self.linux = layer.LinuxConfinement(map(Path, sys.path), self._readable(), self.scratch)
 
     def _readable(self) -> Iterator[Path]:
         """The libraries, cut into pieces so that no piece contains a hidden folder."""
@@ -56,9 +56,11 @@ class Guard:
         waiting = list(self.libraries)
         while waiting:
             place = waiting.pop()
+            if place in self.hidden:
+                continue
             if place in around:
                 waiting += (inner for inner in place.iterdir() if not inner.is_symlink())
-            elif place not in self.hidden:
+            else:
                 yield place
 
     def confine(self, on_import: Callable[[], object]) -> list[str]:
@@ -87,9 +89,10 @@ class Guard:
         if not isinstance(name, str | bytes | os.PathLike) or name == os.devnull:
             return
         path = Path(os.fsdecode(name)).resolve()
-        lineage = {path, *path.parents}
-        in_library = lineage & self.libraries and not lineage & self.hidden
-        if self.scratch not in lineage and (writing or not in_library):
+        lineage = [path, *path.parents]
+        # The nearest decides, since a course may lie among the libraries or hold them.
+        nearest = next((p for p in lineage if p in self.hidden or p in self.libraries), None)
+        if self.scratch not in lineage and (writing or nearest not in self.libraries - self.hidden):
             raise PermissionError(f"graded code may not use the file {os.fsdecode(name)}")
 
 

@@ -13,7 +13,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -30,6 +30,7 @@ MOST_SCRATCH_BYTES = 256 * 2**20
 MOST_THREADS = 64
 LONGEST_JOB = 30  # times the limit for one call
 POLL_SECONDS = 0.02
+MACHINE_FAILED = 74  # the exit status of a child that met a full or failing disk
 KEPT_VARIABLES = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "OPENBLAS_")
 
 
@@ -40,7 +41,11 @@ class SandboxFailure(Exception):
 class Sandbox:
     """Runs one job at a time, each in a new process and an empty scratch folder."""
 
-    def __init__(self) -> None:
+    def __init__(self, *hidden: Path) -> None:
+        """`hidden` folders are kept from student code even if they lie among the libraries."""
+        self.hidden = [str(folder.resolve()) for folder in hidden]
+        self.libraries = ["numpy"]
+        self.status = 0  # of the last child
         self.forks = sys.platform == "linux" and os.environ.get("LINREG_START_METHOD") != "spawn"
         self.python: subprocess.Popen[bytes] | None = None
         self.scratch = Path(tempfile.mkdtemp(prefix="linreg-"))
@@ -51,6 +56,12 @@ class Sandbox:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def allow(self, libraries: Iterable[str]) -> None:
+        """Let children find these too, wherever this Python finds them."""
+        if new := [name for name in libraries if name not in self.libraries]:
+            self.libraries += new
+            self.close()
 
     def _warm_up(self) -> None:
         if self.forks and not self.python:
@@ -67,19 +78,25 @@ class Sandbox:
     def run(self, job: bytes, files: Mapping[str, Path], seconds: float) -> tuple[bytes, str]:
         """The child's replies, and the mistake to report if they stop short."""
         try:
+            return self._run(job, files, seconds)
+        except OSError as error:
+            raise SandboxFailure(error.strerror or str(error)) from error
+
+    def _run(self, job: bytes, files: Mapping[str, Path], seconds: float) -> tuple[bytes, str]:
+        try:
             self._empty_scratch()
         except (OSError, RecursionError):  # the last child left something that will not go
             self.close()
             self.scratch = Path(tempfile.mkdtemp(prefix="linreg-"))
         self._warm_up()
         for name, path in files.items():
-            (self.scratch / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, self.scratch / name)
         (self.scratch / JOB).write_bytes(job)
         # Opened first, so that the child cannot put a link to another file in its place.
-        with (self.scratch / REPLIES).open("w+b") as replies:
+        with (self.scratch / REPLIES).open("w+b", buffering=0) as replies:
             ending = self._watch(self._start_child(), replies, seconds)
-            return replies.read(MOST_FILE_BYTES), ending
+            replies.seek(0)
+            return replies.read(), ending
 
     def _empty_scratch(self) -> None:
         if self.python and self.forks and self.python.poll() is not None:
@@ -88,10 +105,11 @@ class Sandbox:
             shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
 
     def _launch(self, entry: str) -> subprocess.Popen[bytes]:
-        numpy = find_spec("numpy")
         libraries = [path for path in sys.path if path.endswith("-packages")]
         libraries += [sysconfig.get_path("purelib")]
-        libraries += [str(Path(numpy.origin).parents[1])] if numpy and numpy.origin else []
+        for found in filter(None, map(find_spec, self.libraries)):
+            places = found.submodule_search_locations or [found.origin or ""]
+            libraries += [str(Path(place).parent) for place in places if Path(place).is_absolute()]
         folders = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "MPLCONFIGDIR")
         environment = {
             **{name: os.environ[name] for name in os.environ if name.startswith(KEPT_VARIABLES)},
@@ -99,6 +117,7 @@ class Sandbox:
             **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "PYTHONUTF8"), "1"),
             **dict.fromkeys(("PYTHONHASHSEED", "PYTHONBREAKPOINT"), "0"),
             "MPLBACKEND": "Agg",
+            "LINREG_HIDDEN": os.pathsep.join(self.hidden),
         }
         # The folder around the package may be a whole course, so it leaves the path again.
         program = (
@@ -134,11 +153,13 @@ class Sandbox:
         if not self.forks:
             with suppress(subprocess.TimeoutExpired):
                 self.python.wait(timeout)
-            return self.python.returncode is not None
+            self.status = self.python.returncode
+            return self.status is not None
         if not select.select([self.python.stdout], [], [], timeout)[0]:
             return False
-        if not self.python.stdout.readline():
+        if not (status := self.python.stdout.readline()):
             raise SandboxFailure("the fork server has stopped")
+        self.status = int(status)
         return True
 
     def _watch(self, pid: int, replies: BinaryIO, seconds: float) -> str:
@@ -152,11 +173,21 @@ class Sandbox:
             cpu, in_all = used.cpu_seconds, in_all + step
             since_reply = since_reply + step if 0 < size == before else 0
             if since_reply > seconds or in_all > seconds * LONGEST_JOB:
-                return self._stop(pid, "timeout")
+                replies.seek(max(size - 2**16, 0))
+                if not replies.read().rstrip().endswith(b'["importing"]'):
+                    return self._stop(pid, "timeout")
+                if in_all > seconds * LONGEST_JOB:
+                    raise SandboxFailure(self._stop(pid, "a library takes too long to load"))
             if used.memory > MOST_MEMORY or used.threads > MOST_THREADS:
                 return self._stop(pid, "out-of-memory")
             if folder_size(self.scratch) > MOST_SCRATCH_BYTES:
                 return self._stop(pid, "out-of-memory")
+        if self.status == MACHINE_FAILED and os.fstat(replies.fileno()).st_size < MOST_FILE_BYTES:
+            raise SandboxFailure(f"no space is left in {self.scratch.parent}")
+        if (
+            self.status == -9
+        ):  # student code cannot send this signal, but a machine out of memory does
+            raise SandboxFailure("the system ended its process")
         return "crash"
 
     def _stop(self, pid: int, ending: str) -> str:

@@ -2,10 +2,11 @@
 
 It starts with an empty environment and reads neither key nor submission, so a child inherits
 nothing worth finding. A line on standard input asks for a child; it answers with the child's
-process id, and with an empty line once the child has ended.
+process id, and with its exit status once it has ended.
 """
 
 import gc
+import importlib
 import os
 import shutil
 import signal
@@ -17,12 +18,24 @@ from typing import NoReturn
 
 from autograder.sandbox.child import run_job
 from autograder.sandbox.guard import Guard
+from autograder.sandbox.instruments import common_numpy_names
+from autograder.sandbox.libraries import fill_in_missing_names
+
+
+def _prepare() -> Guard:
+    """Load now what a child may use but not read."""
+    importlib.import_module("autograder.lesson")  # for the student's sake: nothing here calls it
+    common_numpy_names()
+    fill_in_missing_names()
+    sys.dont_write_bytecode = True
+    hidden = filter(None, os.environ.pop("LINREG_HIDDEN", "").split(os.pathsep))
+    return Guard(Path.cwd(), map(Path, hidden))
 
 
 def serve() -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the grader's to handle
     scratch, grader, child = Path.cwd(), os.getppid(), 0
-    guard = Guard(scratch)
+    guard = _prepare()
 
     def leave(*_: object) -> NoReturn:
         if child:
@@ -43,9 +56,9 @@ def serve() -> NoReturn:
                 _silence(0, 1, 2)
                 run_job(guard)
             os.write(1, b"%d\n" % child)
-            os.waitpid(child, 0)
+            status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
             child = 0
-            os.write(1, b"\n")
+            os.write(1, b"%d\n" % status)
     leave()
 
 
@@ -59,7 +72,7 @@ def serve_once() -> NoReturn:
         os.read(grader, 1)
         os._exit(1)
 
-    run_job(Guard(Path.cwd()), threading.Thread(target=leave_with_grader, daemon=True).start)
+    run_job(_prepare(), threading.Thread(target=leave_with_grader, daemon=True).start)
 
 
 def _silence(*descriptors: int) -> None:

@@ -50,9 +50,11 @@ class Checker:
 
     def _check(self, path: Path) -> int:
         homework = self._homework_for(path)
-        if homework not in self._wordings:
-            self._wordings[homework] = homework.wording(self.language)
-        wording = self._wordings[homework]
+        # The key may be the course's, but the language is that of the handout that is checked.
+        own = homeworks_in(path if path.is_dir() else path.parent).get(homework.name, homework)
+        if own not in self._wordings:
+            self._wordings[own] = homework.wording(self.language or own.wording().language)
+        wording = self._wordings[own]
         result, checked = check(path, homework, self.sandbox, hint=self.hint)
         if self.json:
             print(json.dumps(as_json(result, wording, hint=self.hint)), flush=True)

@@ -1,8 +1,11 @@
 """The `check` command, which is all that `python -m autograder` offers in a handout."""
 
 import argparse
+import codecs
 import io
+import os
 import sys
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
@@ -57,10 +60,27 @@ def exit_status(command: Callable[[], int]) -> int:
 
 
 def survive_any_console() -> None:
-    """A cp1252 console has no θ and no Chinese, and that must not end the run."""
+    """Windows writes to a pipe or a file in cp1252, which has no θ and no Chinese."""
+    codecs.register_error("spelt-out", _spell_out)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            is_chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(
+                encoding=stream.encoding if is_chosen else "utf-8", errors="spelt-out"
+            )
+
+
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    """θ as theta and xⁱ as x^i. Anything else is escaped."""
+    assert isinstance(error, UnicodeEncodeError)
+    character = error.object[error.start]
+    name = unicodedata.name(character, "")
+    plain = unicodedata.normalize("NFKC", character).replace("−", "-")
+    if name.startswith("GREEK"):
+        plain = name.split()[-1].lower()
+    elif "SCRIPT" in name:
+        plain = ("^" if "SUPER" in name else "_") + plain
+    return plain.encode("ascii", "backslashreplace").decode(), error.start + 1
 
 
 def main() -> int:

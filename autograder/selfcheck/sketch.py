@@ -14,8 +14,9 @@ Points = Sequence[Sequence[float]]
 
 def svg(sketch: Sketch, wording: Wording) -> str:
     steps = len(sketch.yours) - 1
-    left = _panel(wording("sketch.yours", steps=steps), sketch.yours, RED, behind=sketch.expected)
-    right = _panel(wording("sketch.expected", steps=steps), sketch.expected, GREEN, behind=[])
+    words = wording("sketch.across"), wording("sketch.up")
+    left = _panel(wording("sketch.yours", steps=steps), sketch.yours, RED, sketch.expected, words)
+    right = _panel(wording("sketch.expected", steps=steps), sketch.expected, GREEN, [], words)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {2 * WIDTH} {HEIGHT}" role="img" '
         f'width="{2 * WIDTH}" font-family="sans-serif" font-size="11">'
@@ -24,7 +25,7 @@ def svg(sketch: Sketch, wording: Wording) -> str:
     )
 
 
-def _panel(title: str, path: Points, colour: str, behind: Points) -> str:
+def _panel(title: str, path: Points, colour: str, behind: Points, axes_words: Sequence[str]) -> str:
     """Each panel has its own scale, since a wrong descent may fly far away."""
     xs, ys = zip(*path, *behind, strict=True)
     left, right, top, bottom = MARGIN + 14, WIDTH - 20, 36, HEIGHT - MARGIN
@@ -50,10 +51,10 @@ def _panel(title: str, path: Points, colour: str, behind: Points) -> str:
             f'<path d="{axes}" fill="none" stroke="{GREY}"/>',
             text(left, bottom + 22, show(float(min(xs)), 2)),
             text(right + 8, bottom + 22, show(float(max(xs)), 2), "end"),
-            text((left + right) / 2, bottom + 32, "theta[0]"),
+            text((left + right) / 2, bottom + 32, axes_words[0]),
             text(left - 12, bottom + 4, show(float(min(ys)), 2), "end"),
             text(left - 12, top + 4, show(float(max(ys)), 2), "end"),
-            text(left - 12, (top + bottom) / 2, "theta[1]", "end"),
+            text(left - 12, (top + bottom) / 2, axes_words[1], "end"),
             line(behind, GREEN, 'opacity="0.3" stroke-dasharray="4"'),
             line(path, colour),
             f'<circle cx="{start[0]}" cy="{start[1]}" r="6" fill="none" stroke="black"/>',

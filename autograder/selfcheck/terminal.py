@@ -1,10 +1,10 @@
 """A Result as plain text, for pytest, `linreg check` and the notebook."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from unicodedata import east_asian_width
 
-from autograder.result import Example, Location, Result, Verdict, explain, hints
+from autograder.result import Location, Result, Step, Verdict, explain, hints
 from autograder.sandbox.call import MOST_PRINTED
 from autograder.wording import Wording
 
@@ -48,49 +48,84 @@ def describe(
     how_to_hint: str | None,
     file: str = "",
     width: int = 0,
+    *,
+    wrap: bool = True,
 ) -> str:
+    """Without `wrap`, sentences are left for a page to wrap at its own width."""
     first = f"{name:{width}}  {headline(verdict, name, wording)}"
     if verdict.status == "failed" and verdict.defined_at and file:
         first += f"   {place(verdict.defined_at, file, wording)}"
-    body = "\n".join(_body(name, verdict, wording, how_to_hint, file))
-    return "\n".join([first, textwrap.indent(body, "    ")]).rstrip()
+    lines = _body(name, verdict, wording, how_to_hint, file, _wrap if wrap else str)
+    return "\n".join([first, textwrap.indent("\n".join(lines), "    ")]).rstrip()
 
 
 def _body(
-    name: str, verdict: Verdict, wording: Wording, how_to_hint: str | None, file: str
+    name: str,
+    verdict: Verdict,
+    wording: Wording,
+    how_to_hint: str | None,
+    file: str,
+    wrap: Callable[[str], str],
 ) -> Iterator[str]:
     for number, finding in enumerate(verdict.mistakes):
         title, *sentences = explain(finding, name, wording)
         if number:
             yield wording("label.also", title=title)
-        yield from map(_wrap, sentences)
-    located = (finding.location for finding in verdict.mistakes if finding.location)
-    for location in dict.fromkeys(located):
-        yield f"{place(location, file, wording)}:  {location.text}"
-    if verdict.example:
-        yield from example_lines(verdict.example, wording)
-    for note in verdict.notes:
-        yield _wrap(wording("label.note", text=wording.say(note, name)))
-    if lines := verdict.printed[:MOST_PRINTED].splitlines():
-        yield wording("label.printed")
-        yield from (f"| {line[:WIDTH]}" for line in lines[:MOST_PRINTED_LINES])
-        if len(lines) > MOST_PRINTED_LINES or len(verdict.printed) > MOST_PRINTED:
-            yield wording("label.cut")
+        yield from map(wrap, sentences)
+        if finding.location:
+            yield f"{place(finding.location, file, wording)}:  {finding.location.text}"
+        if finding.slip:
+            yield wrap(wording.say(finding.slip, name))
+    yield from example_lines(verdict, name, wording)
+    for note in (*verdict.notes, *(verdict.asides if how_to_hint is None else ())):
+        yield wrap(wording("label.note", text=wording.say(note, name)))
+    yield from printed_lines(verdict.printed, wording)
     if how_to_hint is None and verdict.status in ("failed", "not_started"):
-        yield from (_wrap(wording("label.hint", text=h)) for h in hints(verdict, name, wording))
+        yield from (wrap(wording("label.hint", text=h)) for h in hints(verdict, name, wording))
     elif verdict.status == "failed":
         yield wording("label.stuck", command=how_to_hint)
 
 
-def example_lines(example: Example, wording: Wording) -> list[str]:
+def printed_lines(printed: str, wording: Wording) -> Iterator[str]:
+    if lines := printed[:MOST_PRINTED].splitlines():
+        yield wording("label.printed")
+        yield from (f"| {line[:WIDTH]}" for line in lines[:MOST_PRINTED_LINES])
+        if len(lines) > MOST_PRINTED_LINES or len(printed) > MOST_PRINTED:
+            yield wording("label.cut")
+
+
+def example_lines(verdict: Verdict, name: str, wording: Wording) -> list[str]:
+    """The failing call's inputs, and then its steps or else its result."""
+    if not (example := verdict.example):
+        return []
+    rows, is_past = [], False
+    for step in verdict.steps:
+        # What follows from a missing step is missing too, and would only be noise.
+        if not is_past or step.yours or step.status == "right":
+            status = _step_status(step, wording, raised=not example.yours)
+            rows.append((wording.step(step.name, name), step.expected, status))
+        is_past |= step.is_wrong
+    if example.yours and not any(step.yours == example.yours for step in verdict.steps):
+        rows.append((wording("label.yours", name=example.output), example.yours, ""))
+    if not verdict.steps:
+        rows.append((wording("label.expected", name=example.output), example.expected, ""))
+    labels = max(_columns(label) for label, _, _ in rows)
+    values = max((len(value) for _, value, _ in rows if len(value) < WIDTH // 3), default=0)
     inputs = "  ".join(example.inputs)
-    rows = [(wording("label.yours", name=example.output), example.yours)] if example.yours else []
-    rows.append((wording("label.expected", name=example.output), example.expected))
-    width = max(_columns(label) for label, _ in rows)
-    return [
-        *([inputs] if len(inputs) <= WIDTH else example.inputs),
-        *(f"    {label}{' ' * (width - _columns(label))}  {value}" for label, value in rows),
-    ]
+    lines = [inputs] if len(inputs) <= WIDTH - 4 else list(example.inputs)
+    for label, value, status in rows:
+        start = f"    {label}{' ' * (labels - _columns(label))}  {value:{values}}"
+        joint = "  " if _columns(start + status) < WIDTH - 6 else "\n" + " " * (labels + 6)
+        lines.append(f"{start}{joint}{status}".rstrip())
+    return lines
+
+
+def _step_status(step: Step, wording: Wording, *, raised: bool) -> str:
+    if raised and step.status == "missing":
+        return wording("step.is.unreached")
+    if step.status in ("missing", "unreturned"):
+        return wording("step.is.other" if step.yours else "step.is.missing", yours=step.yours)
+    return wording(f"step.is.{step.status}", yours=step.yours)
 
 
 def place(location: Location, file: str, wording: Wording) -> str:

@@ -16,9 +16,15 @@ from functools import lru_cache
 from typing import Literal
 
 from autograder.result import Location
+from autograder.submission.syntax import parse_portably
 from autograder.values import printable
 
-Kind = Literal["function", "stub", "import", "constant", "variable", "broken"]
+Kind = Literal["function", "stub", "import", "constant", "variable", "broken", "lesson"]
+
+# A statement that uses one of these is the lesson's: it checks or draws, and is never run again.
+LESSON_NAMES = {"check", "when_ready"}
+# A statement that uses one of these may bind any name, as a star import does.
+DYNAMIC_NAMES = {"exec", "globals"}
 
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 STATEMENT_START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]| def ")
@@ -38,9 +44,16 @@ class Block:
     line: int
     kind: Kind
     binds: frozenset[str]  # "*" for a star import
-    reads: frozenset[str] = frozenset()
+    reads_now: frozenset[str] = frozenset()  # the global names that running it reads
+    reads_later: frozenset[str] = frozenset()  # those that its functions read when called
+    changes: frozenset[str] = frozenset()  # names whose objects it may change in place
+    declares: frozenset[str] = frozenset()  # with `global`
     mentions: frozenset[str] = frozenset()  # modules and short strings, which may name a file
     cell: int | None = None
+
+    @property
+    def reads(self) -> frozenset[str]:
+        return self.reads_now | self.reads_later
 
     def location(self, line: int) -> Location:
         """Where a line of this block, counted from 1, is in the student's file or cell."""
@@ -52,22 +65,23 @@ class Block:
 def parse(text: str) -> ast.Module:
     """Raises one of UNPARSABLE, for the compiler's errors (a stray `return`) too."""
     with PARSER, warnings.catch_warnings(action="ignore"):
-        tree = ast.parse(text)
-        compile(tree, "<submission>", "exec")
+        tree = parse_portably(text)
+        compile(text, "<submission>", "exec")
     return tree
 
 
-def split(text: str) -> tuple[Block, ...]:
+def split(text: str, cell: int | None = None) -> tuple[Block, ...]:
     # Most of a class's cells are the lesson's, unchanged.
-    return _split_once(text) if len(text) < 5000 else _split(text)
+    return (_split_once if len(text) < 5000 else _split)(text, cell)
 
 
-def _split(text: str) -> tuple[Block, ...]:
+def _split(text: str, cell: int | None) -> tuple[Block, ...]:
     lines = textwrap.dedent(text).split("\n")
     try:
-        return tuple(_statements(lines, 0))
+        blocks = _statements(lines, 0)
     except UNPARSABLE:
-        return tuple(_salvage(lines))
+        blocks = _salvage(lines)
+    return tuple(replace(block, cell=cell) for block in blocks)
 
 
 _split_once = lru_cache(maxsize=512)(_split)
@@ -114,7 +128,8 @@ def _salvage(lines: list[str]) -> list[Block]:
             start = previous.line - 1
             text = "\n".join(lines[start:end])
         names = frozenset(defined or assigned for defined, assigned in DEFINITION.findall(text))
-        blocks.append(Block(_without_magics(text), start + 1, "broken", names))
+        words = frozenset(re.findall(r"\w+", text))  # once mended, it may need any of them
+        blocks.append(Block(_without_magics(text), start + 1, "broken", names, reads_later=words))
     return blocks
 
 
@@ -148,59 +163,81 @@ def _without_magics(text: str) -> str:
 def _block(text: str, line: int, nodes: list[ast.stmt]) -> Block:
     with PARSER, warnings.catch_warnings(action="ignore"):
         table = symtable.symtable(text, "<submission>", "exec")
-    bound = [symbol for symbol in table.get_symbols() if symbol.is_local()]
+    symbols = table.get_symbols()
+    bound = [symbol for symbol in symbols if symbol.is_assigned() or symbol.is_imported()]
     binds = {symbol.get_name() for symbol in bound}
-    reads = set(_global_names(table))
-    mentions: set[str] = set()
-    inside = [inner for node in nodes for inner in ast.walk(node)]
-    for node in inside:
-        if isinstance(node, ast.Import):
-            mentions.update(alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            mentions.add((node.module or "").partition(".")[0])
-            binds.update(alias.name for alias in node.names if alias.name == "*")
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            mentions.add(node.value.removeprefix("./")[:100])
-    block = Block(text, line, "variable", frozenset(binds), frozenset(reads), frozenset(mentions))
+    inner = [symbol for child in table.get_children() for symbol in _global_symbols(child)]
+    later = {symbol.get_name() for symbol in inner}
+    declares = {symbol.get_name() for symbol in inner if symbol.is_declared_global()}
+    now = {symbol.get_name() for symbol in symbols if symbol.is_referenced()}
+    inside = [each for node in nodes for each in ast.walk(node)]
+    mentions, stored_into, methods_of = _uses(inside)
 
+    kind = _kind(nodes, inside, any(symbol.is_imported() for symbol in bound))
+    if not isinstance(nodes[0], ast.FunctionDef):
+        now |= later
+    changes = declares | (stored_into | methods_of) & (now | later)
+    if kind in ("constant", "variable"):
+        kind = "lesson" if now & LESSON_NAMES else kind
+        binds |= stored_into
+        changes |= now  # it may hand the object to a function, or give it a second name
+    if "*" in mentions or now & DYNAMIC_NAMES:
+        binds.add("*")
+    f = frozenset
+    return Block(text, line, kind, f(binds), f(now), f(later), f(changes), f(declares), f(mentions))
+
+
+def _kind(nodes: list[ast.stmt], inside: list[ast.AST], imports: bool) -> Kind:
     match nodes:
         case [ast.FunctionDef() as function] if _is_stub(function):
-            return replace(block, kind="stub")
-        case [ast.FunctionDef() | ast.ClassDef()] | [ast.Assign(value=ast.Lambda())]:
-            return replace(block, kind="function")
-    imports = "*" in binds or any(symbol.is_imported() for symbol in bound)
-    if imports and isinstance(nodes[0], ast.Import | ast.ImportFrom | ast.Try):
-        return replace(block, kind="import")
-    if bound and all(symbol.is_namespace() for symbol in bound):
-        return replace(block, kind="function")  # defined under `if` or `try`
-    if all(isinstance(node, ast.Assign | ast.AnnAssign) for node in nodes) and not any(
-        isinstance(node, ast.Call | ast.List | ast.Dict | ast.Subscript | ast.comprehension)
-        for node in inside
-    ):
-        block = replace(block, kind="constant")
-    return replace(block, binds=block.binds | set(_changed_in_place(inside)))
+            return "stub"
+        case [ast.FunctionDef()] | [ast.Assign(targets=[ast.Name()], value=ast.Lambda())]:
+            return "function"
+        case [ast.Import() | ast.ImportFrom(), *_]:
+            return "import"
+        case [ast.Try()] if imports:
+            return "import"
+    computed = ast.Call | ast.List | ast.Dict | ast.Set | ast.Subscript | ast.comprehension
+    assigns = all(isinstance(node, ast.Assign | ast.AnnAssign) for node in nodes)
+    return (
+        "constant" if assigns and not any(isinstance(n, computed) for n in inside) else "variable"
+    )
 
 
-def _global_names(table: symtable.SymbolTable) -> Iterator[str]:
-    at_top = table.get_name() == "top" and table.get_lineno() == 0
+def _global_symbols(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
     for symbol in table.get_symbols():
-        from_outside = symbol.is_global() and (symbol.is_declared_global() or not symbol.is_local())
-        if symbol.is_referenced() if at_top else from_outside:
-            yield symbol.get_name()
+        if symbol.is_global() and (symbol.is_declared_global() or not symbol.is_local()):
+            yield symbol
     for child in table.get_children():
-        yield from _global_names(child)
+        yield from _global_symbols(child)
 
 
-def _changed_in_place(nodes: list[ast.AST]) -> Iterator[str]:
-    """`settings` in `settings["eps"] = 1e-8`."""
+def _uses(nodes: list[ast.AST]) -> tuple[set[str], set[str], set[str]]:
+    """The modules and strings named, each `a` in `a[0] = 1`, and each `a` in `a.append(1)`."""
+    mentions, stored_into, methods_of = set(), set(), set()
     for node in nodes:
-        match node:
-            case ast.Subscript(value=ast.Name(id=name), ctx=ast.Store()):
-                yield name
-            case ast.Attribute(value=ast.Name(id=name), ctx=ast.Store()):
-                yield name
-            case ast.Attribute(value=ast.Name(id=name), attr="append" | "update") if name != "np":
-                yield name
+        if isinstance(node, ast.Subscript | ast.Attribute):
+            if not isinstance(node.ctx, ast.Load):
+                stored_into.add(_root(node))
+        elif isinstance(node, ast.Call):
+            if isinstance(node.func, ast.Attribute):
+                methods_of.add(_root(node.func))
+        elif isinstance(node, ast.Constant):
+            if isinstance(node.value, str) and node.value != "*":
+                mentions.add(node.value.removeprefix("./")[:100])
+        elif isinstance(node, ast.Import):
+            mentions.update(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = "." * node.level + (node.module or "")
+            mentions.update([module, *(f"{module}.{alias.name}" for alias in node.names)])
+            mentions.update(alias.name for alias in node.names if alias.name == "*")
+    return mentions, stored_into - {""}, methods_of
+
+
+def _root(node: ast.expr) -> str:
+    while isinstance(node, ast.Subscript | ast.Attribute):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""
 
 
 def _is_stub(function: ast.FunctionDef) -> bool:

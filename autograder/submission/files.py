@@ -6,11 +6,10 @@ import ast
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.submission.blocks import UNPARSABLE, Block, parse, split
+from autograder.submission.blocks import UNPARSABLE, parse
 from autograder.submission.code import Code
 from autograder.submission.prose import Prose, cell_prose, script_prose
 from autograder.values import printable
@@ -29,7 +28,6 @@ NOT_WORK = re.compile(
 )
 SKIPPED_FOLDERS = {"__MACOSX", "__pycache__", "autograder", "feedback", "site-packages", "venv"}
 OTHER_FORMATS = {b"%PDF": "PDF", b"PK\x03\x04": "zip/Word", b"\x89PNG": "PNG", b"<": "HTML"}
-OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun)")
 
 
 class Unreadable(Exception):
@@ -47,40 +45,6 @@ class Submission:
     code: Code
     prose: tuple[Prose, ...] = ()
     data: Path | None = None  # where the assignment's own files are, if not beside the work
-
-    def beside(self, blocks: Iterable[Block]) -> Mapping[str, Path]:
-        """The modules and data files that these blocks name, directly or through each other."""
-        found: dict[str, Path] = {}
-        waiting = {name for block in blocks for name in block.mentions}
-        seen = set(waiting)
-        while waiting and len(found) < MOST_FILES:
-            for name, path in self._named(waiting.pop()):
-                found[name] = path
-                if path.suffix == ".py" and path.stat().st_size < MOST_CODE:
-                    text = decode(path.read_bytes())
-                    more = {other for block in split(text) for other in block.mentions} - seen
-                    waiting |= more
-                    seen |= more
-        return found
-
-    def _named(self, name: str) -> Iterator[tuple[str, Path]]:
-        if not re.fullmatch(r"\w[\w.-]*", name) or name in SKIPPED_FOLDERS:
-            return
-        folder = self.path.parent
-        paths = [folder / f"{name}.py", folder / name]
-        if os.path.isdir(folder / name) and not (folder / name).is_symlink():  # noqa: PTH112
-            paths += [path for path in files_in(folder / name) if path.suffix == ".py"]
-        for path in paths:
-            if _is_plain_file(path):
-                yield path.relative_to(folder).as_posix(), path
-        if self.data and name.endswith(".csv") and _is_plain_file(self.data / name):
-            yield name, self.data / name
-
-
-def _is_plain_file(path: Path) -> bool:
-    # A link could lead to the instructor's files. os.path also copes with over-long names.
-    is_file = os.path.isfile(path) and not path.is_symlink()  # noqa: PTH113
-    return is_file and path.stat().st_size <= MOST_MEGABYTES * 2**20
 
 
 def files_in(folder: Path, *, nested: bool = True) -> list[Path]:
@@ -151,7 +115,7 @@ def _notebook(content: bytes, path: Path) -> Parts:
             if cell.get("cell_type") != "code":
                 if re.match(r"def \w+\(", text):  # one key turns a code cell into Markdown
                     strays.append((number, text))
-            elif not OTHER_LANGUAGE.match(text):
+            else:
                 cells.append((number, text))
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise _because("damaged", path) from error

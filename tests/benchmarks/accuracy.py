@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from unittest.mock import patch
 
 from autograder.marking import marker
+from autograder.marking.line_finder import credit
 from autograder.result import Verdict
 from autograder.sandbox.process import Sandbox
 from tests.benchmarks import grader
@@ -52,7 +53,11 @@ class Marked:
 
 
 def marked(sandbox, mutant, public_key, private_key):
-    with patch.multiple(marker, CHECK_SECONDS=SECONDS, GRADING_SECONDS=SECONDS):
+    # The search for a line decides neither a pass nor a name, and would take most of the time.
+    with (
+        patch.multiple(marker, CHECK_SECONDS=SECONDS, GRADING_SECONDS=SECONDS),
+        patch.multiple(credit, FULL_EFFORT=0, QUICK_EFFORT=0),
+    ):
         public, private = (
             grader.verdict(sandbox, key, mutant.exercise, mutant.code)
             for key in (public_key, private_key)

@@ -1,30 +1,46 @@
-"""Small edits that may undo a slip in any numerical Python program.
-
-Each has a cost: the lower it is, the likelier that the edit undoes the slip itself, and does not
-just make up for one somewhere else.
-"""
+"""Every small edit of a function, with a cost that says how unlikely it is to undo the slip."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from autograder.marking.line_finder.corrections import corrected
-from autograder.marking.line_finder.listing import WORD, Edit, Listing, matters
-from autograder.marking.line_finder.omissions import completed
-from autograder.marking.line_finder.statements import every_axis, exchanged, rearranged, restated
+from autograder.marking.line_finder.habits import habits
+from autograder.marking.line_finder.listing import WORD, Edit, Listing, Options
+from autograder.marking.line_finder.omissions import completed, with_term
+from autograder.marking.line_finder.statements import rearranged, restated, supplemented
+
+LIKELY = 4.85  # the highest cost of the edits that are tried first
 
 
-def edits_of(listing: Listing, parameters: Sequence[str]) -> Iterator[Edit]:
+def likely_edits(
+    listing: Listing, parameters: Sequence[str], known: Sequence[str]
+) -> Iterator[Edit]:
     """`parameters` are in the order that the caller passes them."""
     match listing.tree.body[0]:
         case ast.FunctionDef(name=name, args=given, lineno=row) as function:
-            if {argument.arg for argument in given.args} == set(parameters):
+            if {argument.arg for argument in given.args} <= set(parameters):
                 header = f"def {name}({', '.join(parameters)}):"
-                yield Edit(0, listing.line(function), {row: header})
-    for edit in _edits(listing):
-        yield Edit(edit.cost + _untidiness(listing, edit), edit.line, edit.rows)
+                yield Edit(0, "parameters", listing.line(function), {row: header})
+    yield from habits(listing)
+    for statement in listing.statements:
+        yield from rearranged(listing, statement)
+        yield from supplemented(listing, statement)
+        for cost, kind, text in restated(listing, statement):
+            yield Edit(cost, kind, listing.line(statement), listing.with_text({statement: text}))
+    for node, twins in _with_twins(listing):
+        options = (*corrected(listing, node, known), *completed(listing, node))
+        yield from _in_place(listing, node, twins, (o for o in options if o[0] <= LIKELY))
 
 
-def _untidiness(listing: Listing, edit: Edit) -> float:
+def unlikely_edits(listing: Listing, known: Sequence[str]) -> Iterator[Edit]:
+    for node, twins in _with_twins(listing):
+        options = (*corrected(listing, node, known), *completed(listing, node))
+        yield from _in_place(listing, node, twins, (o for o in options if o[0] > LIKELY))
+        yield from _in_place(listing, node, [], with_term(listing, node))
+
+
+def untidiness(listing: Listing, edit: Edit) -> float:
     """People use the variables that they make, so one that goes unused is a sign of the slip."""
     before = WORD.findall(" ".join(listing.rows[row] for row in edit.rows))
     after = WORD.findall(" ".join(edit.rows.values()))
@@ -36,22 +52,31 @@ def _untidiness(listing: Listing, edit: Edit) -> float:
     return cost
 
 
-def _edits(listing: Listing) -> Iterator[Edit]:
-    yield from every_axis(listing)
-    for node in listing.nodes:
-        if isinstance(node, ast.stmt) and listing.parents[node] is not listing.tree:
-            yield from rearranged(listing, node)
-            yield from exchanged(listing, node)
-            for cost, text in restated(listing, node):
-                yield Edit(cost, listing.line(node), {node.lineno: listing.with_text(node, text)})
-        elif isinstance(node, ast.expr) and matters(listing, node):
-            is_bare = isinstance(node, ast.Slice) or isinstance(
-                listing.parents[node], ast.Subscript
-            )
-            for cost, text in (*corrected(listing, node), *completed(listing, node)):
-                text = text if is_bare and not _is_operand(listing, node) else f"({text})"
-                yield Edit(cost, listing.line(node), {node.lineno: listing.with_text(node, text)})
+def _with_twins(listing: Listing) -> Iterator[tuple[ast.expr, list[list[ast.expr]]]]:
+    """Each expression. The first of several alike comes with those on its row, and with all."""
+    alike = defaultdict(list)
+    for node in sorted(listing.expressions, key=lambda node: (node.lineno, node.col_offset)):
+        if not isinstance(getattr(node, "ctx", None), ast.Store):
+            alike[listing.source(node)].append(node)
+    for node in listing.expressions:
+        twins = [] if isinstance(node, ast.Constant) else alike[listing.source(node)]
+        groups = [twin for twin in twins if twin.lineno == node.lineno], twins
+        yield node, [group for group in groups if len(group) > 1 and group[0] is node]
 
 
-def _is_operand(listing: Listing, node: ast.expr) -> bool:
-    return getattr(listing.parents[node], "value", None) is node
+def _in_place(
+    listing: Listing, node: ast.expr, twins: Sequence[Sequence[ast.expr]], options: Options
+) -> Iterator[Edit]:
+    line = listing.line(node)
+
+    def fitted(text: str, place: ast.expr) -> str:
+        is_index = getattr(listing.parents[place], "slice", None) is place
+        return text if is_index or isinstance(place, ast.Slice) or text == ":" else f"({text})"
+
+    for cost, kind, text in options:
+        if text != listing.source(node):
+            yield Edit(cost, kind, line, listing.with_text({node: fitted(text, node)}))
+            for group in twins:
+                yield Edit(
+                    cost + 1, kind, line, listing.with_text({n: fitted(text, n) for n in group})
+                )

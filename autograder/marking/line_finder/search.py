@@ -1,172 +1,181 @@
-"""Find the line at fault: the one where a small edit makes the student's own code pass.
+"""Find the slip: a small edit that makes the student's own code pass, or leaves a known mistake.
 
-Only a location leaves this module. Nothing that an edited function returns, prints or raises does.
+Only a line and the kind of edit leave this module. Nothing that an edited function returns, prints
+or raises does. Effort is counted in characters compiled and turns of loops, never in time, so every
+machine finds the same slip.
 """
 
-import re
-import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import cache
-from itertools import takewhile
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice, permutations
 
 from autograder.key import ExerciseKey
-from autograder.marking.diagnosis import diagnose, is_right
-from autograder.marking.line_finder.edits import edits_of
+from autograder.marking.diagnosis import Diagnosis, answer_in, diagnose, is_right
+from autograder.marking.line_finder.edits import likely_edits, unlikely_edits, untidiness
 from autograder.marking.line_finder.listing import Edit, Listing
-from autograder.result import Location
+from autograder.result import Finding, Location
 from autograder.sandbox.call import Outcome
-from autograder.sandbox.process import SandboxFailure
 from autograder.sandbox.trials import Runner, Trial
-from autograder.submission.blocks import UNPARSABLE, Block
-from autograder.submission.code import Code
-from autograder.values import unpack
+from autograder.submission.blocks import Block
+from autograder.submission.code import Program
 
-Candidate = tuple[Block, Edit]
-
-MOST_EDITS = 6000
 MOST_CHARACTERS = 6000  # of code, without comments and docstrings
-# Processor time, so that a busy machine finds the same line.
-SEARCH_SECONDS, CALL_SECONDS = 3.0, 0.2
-STOP_SECONDS = 0.7  # a call's limit, and the wait for a child that ignores the order to stop
-FIRST_BATCH, LARGEST_BATCH = 2, 250
-
-# Tells how long its child has computed. A sleep would not show on it, so none is taken.
-CLOCK = """
-import time
-def clock():
-    time.sleep = lambda seconds: None
-    return time.process_time()
-"""
+# Effort is in characters compiled. These are what a call, and a turn of a loop, count as.
+CALL_EFFORT, TURN_EFFORT = 100, 10
+FULL_EFFORT, QUICK_EFFORT = 650_000, 60_000
+FIRST_BATCH = 40
+# These can hide a mistake as well as undo one, so they count only if the code then passes.
+DOUBTFUL = {"surplus", "needless", "missing", "count", "number"}
 
 
-def find_line(
-    runner: Runner,
-    code: Code,
-    key: ExerciseKey,
-    exercises: Collection[str],
-    raised: Location | None,
-) -> Location | None:
-    """Of the lines that one edit repairs, the likeliest. Other `exercises` are left alone.
+@dataclass(frozen=True)
+class Slip:
+    location: Location
+    kind: str
+    remaining: Sequence[Finding] = ()  # the known mistake that is left, if one is
+    is_proved: bool = True  # false if the edit may itself have made that mistake
 
-    `raised` is the line on which the function stopped, if it did.
-    """
-    try:
-        listings = {block: Listing(block.text) for block in _own(code, key.name, exercises)}
+
+@dataclass(frozen=True)
+class _Candidate:
+    block: Block
+    edit: Edit
+    text: str
+
+
+class Search:
+    def __init__(
+        self,
+        runner: Runner,
+        key: ExerciseKey,
+        program: Program,
+        outcomes: Sequence[Outcome],
+        found: Diagnosis,
+        effort: int,
+    ) -> None:
+        self.runner, self.key, self.program, self.found = runner, key, program, found
+        self.effort, self.outcomes = effort, outcomes
+        self.instruments = ["lenient"] * any(outcome.lenient for outcome in outcomes)
+        self.case = found.case if found.case is not None and found.case < len(key.cases) else 0
+        self.half_repair: tuple[_Candidate, list[Outcome], Diagnosis] | None = None
+
+    def slip(self, exercises: Collection[str]) -> Slip | None:
+        """The likeliest. Other `exercises` are left alone."""
+        own = self.program.own_blocks(exercises)
+        listings = {
+            b: Listing(b.text) for b in own if b.kind in ("function", "constant", "variable")
+        }
         if not 0 < sum(len(each.text({})) for each in listings.values()) <= MOST_CHARACTERS:
             return None
-        # A runner remembers what timed out, and this one's short limit must not affect a mark.
-        own_runner = Runner(runner.sandbox, runner.submission, CALL_SECONDS)
-        return _Search(own_runner, code, key, listings).line(raised)
-    except (*UNPARSABLE, SandboxFailure):  # the mark stands, with or without a line
-        return None
-
-
-def _own(code: Code, name: str, exercises: Collection[str]) -> list[Block]:
-    """The function, and the helpers and constants it reaches without going through an exercise."""
-    blocks: list[Block] = []
-    names, waiting = {*exercises, name}, [name]
-    while waiting:
-        for block in code.definitions(waiting.pop()):
-            if block.kind in ("function", "constant") and block not in blocks:
-                blocks.append(block)
-                waiting += sorted(block.reads - names)
-                names |= block.reads
-    return blocks
-
-
-class _Search:
-    def __init__(
-        self, runner: Runner, code: Code, key: ExerciseKey, listings: dict[Block, Listing]
-    ) -> None:
-        self.runner, self.key, self.listings = runner, key, listings
-        self.started, self.child_seconds = time.thread_time(), 0.0
-        self.turns = 100 + 2 * max(_counts(key), default=0)
-        self.unedited = {
-            block: self._rewritten(block, {}) if block in listings else block
-            for block in code.needed(key.name)
-        }
-
-    def line(self, raised: Location | None) -> Location | None:
-        unedited = Code(tuple(self.unedited.values()))
-        (outcomes,) = self._run([Trial(unedited, self.key.name, self.key.cases)])
-        case = next((i for i, o in enumerate(outcomes) if not self._is_right(o, i)), None)
-        if case is None:  # a live function may fail for a reason that is not in its text
+        texts = (value.text for answer in self.key.styles[0].answers for value in answer)
+        known = sorted({*exercises, *(text.strip("'") for text in texts if text)})
+        self.runner.stops = 0
+        tried = {(block, listing.text({})) for block, listing in listings.items()}
+        likely = partial(likely_edits, parameters=self.key.parameters, known=known)
+        for stage in likely, partial(unlikely_edits, known=known):
+            edits = ((b, listing, e) for b, listing in listings.items() for e in stage(listing))
+            if self.effort > 0 and (repair := self._repair(self._ranked(edits, tried))):
+                return Slip(repair.block.location(repair.edit.line), repair.edit.kind)
+        if not self.half_repair:
             return None
-        waiting, size = self._candidates(raised), FIRST_BATCH
-        while waiting and size > 0:
-            before = self._spent()
-            batch, waiting = waiting[:size], waiting[size:]
-            if found := self._first_repair(batch, case):
-                return found[0].location(found[1].line)
-            each = max(self._spent() - before, 0.001) / size
-            size = min(4 * size, LARGEST_BATCH, int((SEARCH_SECONDS - self._spent()) / each))
+        candidate, outcomes, rest = self.half_repair
+        edited = self.program.with_block(candidate.block, candidate.text)
+        second = Search(self.runner, self.key, edited, outcomes, rest, 4 * QUICK_EFFORT)
+        is_proved = self.found.earns or bool(second.slip(exercises))
+        location = candidate.block.location(candidate.edit.line)
+        return Slip(location, candidate.edit.kind, rest.findings, is_proved)
+
+    def _ranked(
+        self, edits: Iterable[tuple[Block, Listing, Edit]], tried: set[tuple[Block, str]]
+    ) -> Iterator[_Candidate]:
+        """The likeliest first, each once. A line that raised, or that holds a clue, is likelier."""
+        suspect = self.found.findings[0].location
+        for_real_data = self.found.ids == ["fails-on-real-data"]
+
+        def rank(item: tuple[Block, Listing, Edit]) -> tuple[float, int]:
+            block, listing, edit = item
+            line = block.line + edit.line - 1
+            is_suspect = suspect and (suspect.cell, suspect.line) == (block.cell, line)
+            is_guard = for_real_data and edit.kind in ("needless", "surplus")
+            return edit.cost + untidiness(listing, edit) - bool(is_suspect) - 9 * is_guard, line
+
+        for block, listing, edit in sorted(edits, key=rank):
+            # With a term added, a constant or an argument handed back would become a solution.
+            if self.found.idle and edit.kind == "missing":
+                continue
+            if (block, text := listing.text(edit.rows)) not in tried:
+                tried.add((block, text))
+                yield _Candidate(block, edit, text)
+
+    def _repair(self, candidates: Iterator[_Candidate]) -> _Candidate | None:
+        size = FIRST_BATCH
+        while size > 0 and (batch := list(islice(candidates, size))):
+            before = self.effort
+            if repair := self._first_repair(batch):
+                return repair
+            size = min(4 * size, len(batch) * self.effort // (before - self.effort))
         return None
 
-    def _candidates(self, raised: Location | None) -> list[Candidate]:
-        """The likeliest first, each once."""
-        made = (
-            (block, edit)
-            for block, listing in self.listings.items()
-            for edit in edits_of(listing, self.key.parameters)
-        )
-        every = list(takewhile(lambda _: self._spent() < SEARCH_SECONDS / 2, made))
-        located = cache(Block.location)
-
-        def rank(candidate: Candidate) -> tuple[float, int]:
-            block, edit = candidate
-            return edit.cost - (located(block, edit.line) == raised), edit.line
-
-        every.sort(key=rank)
-        distinct: dict[object, Candidate] = {}
-        for block, edit in every:
-            distinct.setdefault((block, *edit.rows.items()), (block, edit))
-        return list(distinct.values())[:MOST_EDITS]
-
-    def _first_repair(self, batch: Sequence[Candidate], case: int) -> Candidate | None:
+    def _first_repair(self, batch: list[_Candidate]) -> _Candidate | None:
         """Most edits fail the case that the student's code failed, and need no other."""
-        name, cases = self.key.name, self.key.cases
-        codes = [self._edited(*candidate) for candidate in batch]
-        screened = self._run([Trial(code, name, [cases[case]]) for code in codes])
-        hopeful = [i for i, (outcome,) in enumerate(screened) if self._is_right(outcome, case)]
-        tried = self._run([Trial(codes[i], name, cases) for i in hopeful]) if hopeful else []
-        passed = (i for i, o in zip(hopeful, tried, strict=True) if diagnose(self.key, o).passed)
-        return next((batch[i] for i in passed), None)
+        key = self.key
+        hopeful = [
+            c for c, (outcome,) in self._run(batch, [self.case]) if self._hopeful(c, outcome)
+        ]
+        if len(key.cases) > 20:  # its answers are few, so one is often right by chance
+            sample = [*self.found.failing[-2:], *range(0, key.examples, 2)]
+            sample = [case for case in sample if case < len(key.cases)]
+            hopeful = [
+                candidate
+                for candidate, outcomes in self._run(hopeful, sample)
+                if all(map(is_right, [key] * len(sample), outcomes, sample))
+            ]
+        for candidate, outcomes in self._run(hopeful, range(len(key.cases))):
+            rest = diagnose(key, outcomes, candidate.text)
+            if rest.passed and self.effort > -FULL_EFFORT:
+                ((_, large),) = self._run([candidate], range(len(key.cases), len(key.calls)))
+                if diagnose(key, [*outcomes, *large]).passed:
+                    return candidate
+            elif not self.half_repair and self._leaves_a_known_mistake(candidate, rest):
+                self.half_repair = candidate, outcomes, rest
+        return None
 
-    def _is_right(self, outcome: Outcome, case: int) -> bool:
-        return is_right(self.key, outcome, case) and not outcome.changed
+    def _hopeful(self, candidate: _Candidate, outcome: Outcome) -> bool:
+        if outcome.error:
+            return False
+        if is_right(self.key, outcome, self.case) and not outcome.changed:
+            return True
+        is_named = self.found.earns and len(self.found.findings) == 1
+        is_same = outcome.value == self.outcomes[self.case].value
+        if is_named or is_same or self.half_repair or self._is_doubtful(candidate):
+            return False
+        if (answer := answer_in(outcome, self.key)) and self.key.may_be_known(answer, self.case):
+            return True
+        orders = permutations(outcome.value.parts) if len(self.key.returns) > 1 else ()
+        reordered = (Outcome(replace(outcome.value, parts=order)) for order in orders)
+        return any(is_right(self.key, each, self.case) for each in reordered)
 
-    def _edited(self, block: Block, edit: Edit) -> Code:
-        return Code(tuple((self.unedited | {block: self._rewritten(block, edit.rows)}).values()))
+    def _is_doubtful(self, candidate: _Candidate) -> bool:
+        """Unless the mistakes are known already, and it only has to take one of them away."""
+        return candidate.edit.kind in DOUBTFUL and not self.found.earns
 
-    def _rewritten(self, block: Block, rows: Mapping[int, str]) -> Block:
-        """Each loop gets a limited number of turns, which is far quicker than a timeout."""
+    def _leaves_a_known_mistake(self, candidate: _Candidate, rest: Diagnosis) -> bool:
+        if not rest.earns or rest.passed or self._is_doubtful(candidate):
+            return False
+        if self.found.earns:
+            return set(rest.ids) < set(self.found.ids)
+        is_idle = self.found.idle and candidate.edit.kind != "return"
+        return len(rest.ids) == 1 and rest.ids[0] not in self.key.alone and not is_idle
 
-        def limited(loop: re.Match[str]) -> str:
-            indent, turns = loop[1], f"_turns{len(loop[1])}"
-            counter = f"{indent}{turns} = iter(range({self.turns}))"
-            return f"{counter}\n{loop[0]}\n{indent}    {turns}.__next__()"
-
-        text = self.listings[block].text(rows)
-        return replace(block, text=re.sub(r"(?m)^( *)(?:for|while) .*:$", limited, text))
-
-    def _run(self, trials: Sequence[Trial]) -> list[list[Outcome]]:
-        timing = Trial(Code.of([(None, CLOCK)]), "clock", [[]])
-        _, *outcomes, (clock,) = self.runner.run([timing, *trials, timing])
-        endings = [each[-1].error.type for each in outcomes if each[-1].error]
-        stopped = sum(ending in ("timeout", "out-of-memory", "crash") for ending in endings)
-        self.child_seconds += sum(clock.value.numbers) + stopped * STOP_SECONDS
-        return outcomes
-
-    def _spent(self) -> float:
-        return time.thread_time() - self.started + self.child_seconds
-
-
-def _counts(key: ExerciseKey) -> Iterator[int]:
-    """The whole numbers and the lengths in the inputs, which bound an honest loop."""
-    for case in key.cases:
-        for argument in unpack(case):
-            if isinstance(argument, int):
-                yield argument
-            elif hasattr(argument, "__len__"):
-                yield len(argument)
+    def _run(
+        self, candidates: Sequence[_Candidate], calls: Sequence[int]
+    ) -> list[tuple[_Candidate, list[Outcome]]]:
+        if not (candidates and calls):
+            return [(candidate, []) for candidate in candidates]
+        edits, turns = [(c.block, c.text) for c in candidates], self.runner.turns
+        arguments = [self.key.calls[call] for call in calls]
+        outcomes = self.runner.try_edits(Trial(self.program, arguments, self.instruments, edits))
+        self.effort -= sum(len(text) + CALL_EFFORT * len(calls) for _, text in edits)
+        self.effort -= TURN_EFFORT * (self.runner.turns - turns)
+        return list(zip(candidates, outcomes, strict=True))

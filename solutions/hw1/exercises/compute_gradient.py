@@ -5,9 +5,11 @@ from autograder.values import Array
 from solutions.hw1.exercises.compute_cost import (
     COLUMN_MINUS_FLAT,
     EXAMPLE,
+    MAKES_A_COLUMN,
     MEAN_MISTAKES,
     MISSING_Y,
     draw,
+    realistic,
 )
 from solutions.hw1.exercises.predict import HYPOTHESIS_MISTAKES, predict
 
@@ -37,9 +39,11 @@ GRADIENT_MISTAKES = [
     Change("sum-times-sum", {"X.T": "each_row(X.sum(axis=0)[:, None], X)"}, uses=[each_row]),
     Change("sum-times-sum", {"X.T": "np.outer([1, *X[:, 1:].sum(axis=0)], np.ones(m))"}),
     Change("doubled-gradient", {"return gradient": "return 2 * gradient"}),
-    Change("halved-gradient", {"return gradient": "return gradient / 2"}),
+    Change("halved-gradient", {"return gradient": "return gradient / 2"}, sign=r"2|\.5"),
     Change("flipped-sign", {"= sums": "= -sums"}),
-    Change("squared-residual", {"@ errors": "@ errors**2"}),
+    Change(
+        "squared-residual", {"@ errors": "@ errors**2"}, sign=r"\*\*|square|pow|([^ *=]+) ?\* ?\1"
+    ),
 ]
 ROW_MISTAKES = [
     Change("skips-example", {"@ errors": "@ (errors * (np.arange(m) > 0))"}),
@@ -61,12 +65,13 @@ EXERCISE = Exercise(
     returns=["gradient"],
     examples=[EXAMPLE],
     draw=draw,
+    realistic=realistic,
     mistakes=[
         *GRADIENT_MISTAKES,
         # These two also come back as a single number.
         Change("missing-x", {"X.T": "np.ones(m)"}),
         Change("summed-gradient", {"X.T": "X.sum(axis=1)"}),
-        Change("broadcast-residual", COLUMN_MINUS_FLAT),
+        Change("broadcast-residual", COLUMN_MINUS_FLAT, sign=MAKES_A_COLUMN),
         Change("broadcast-residual", first="y = y[:, None]", alone=True),
         *BROADCAST_SUMS,
         *ROW_MISTAKES,

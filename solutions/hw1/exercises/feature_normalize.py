@@ -6,7 +6,12 @@ from numpy.random import Generator
 
 from autograder.authoring.exercise import Arguments, Change, Exercise
 from autograder.values import Array
-from solutions.inputs import features, table
+from solutions.inputs import (
+    MANY_ROWS,
+    extremes,
+    features,
+    table,
+)
 
 
 def statistics(X: Array) -> tuple[Array, Array]:
@@ -31,12 +36,17 @@ def draw(rng: Generator) -> Iterator[Arguments]:
         yield (features(rng, m, n),)
 
 
+def realistic(rng: Generator) -> Iterator[Arguments]:
+    yield (extremes(rng, MANY_ROWS),)
+
+
 def span(X: Array, ddof: int, **axis: Any) -> Any:
     return np.ptp(X, **axis)
 
 
 X = table([1, 20], [7, 20], [1, 30], [7, 30])  # mu is 4 and 25, and sigma is 3 and 5
 TOLERANCE = 1e-4  # room for an epsilon of up to 1e-5 beside sigma
+ROUGH_TOLERANCE = 0.2  # and for the same, even under the root, beside a sigma of 0.005
 SAMPLE_STD = Change("sample-std", {"ddof=0": "ddof=1"})
 BY_ROW = {"axis=0)": "axis=1, keepdims=True)", "axis=0,": "axis=1, keepdims=True,"}
 
@@ -50,15 +60,23 @@ FORMULA_MISTAKES = [
     Change("whole-matrix-stats", {"axis=0)": "axis=None)"}),
     Change("whole-matrix-stats", {"axis=0,": "axis=None,"}),
 ]
+SCALING_PLACES = {
+    "row-stats": r"axis=1|^for \w+ in (X|range\((m|len))",
+    "whole-matrix-stats": r"(mean|std|min|max)\(\w*\)",
+    **dict.fromkeys(("returns-unscaled", "last-column-stats"), "^return"),
+}
 
 EXERCISE = Exercise(
     solution=featureNormalize,
     returns=["X_norm", "mu", "sigma"],
     examples=[(X,)],
     draw=draw,
+    realistic=realistic,
+    realistic_tolerance=ROUGH_TOLERANCE,
     tolerance=TOLERANCE,
     styles=[SAMPLE_STD],
     awkward={"constant-column": (table([1, 5], [2, 5], [3, 5]),)},
+    places=SCALING_PLACES,
     mistakes=[
         *FORMULA_MISTAKES,
         # The wrong divisor, with the right sigma returned.

@@ -6,7 +6,7 @@ from numpy.random import Generator
 
 from autograder.authoring.exercise import Arguments, Change, Exercise
 from autograder.values import Array
-from solutions.hw1.exercises.compute_cost import EXAMPLE, computeCost
+from solutions.hw1.exercises.compute_cost import EXAMPLE, MAKES_A_COLUMN, computeCost
 from solutions.hw1.exercises.compute_gradient import (
     BROADCAST_SUMS,
     GRADIENT_MISTAKES,
@@ -14,7 +14,15 @@ from solutions.hw1.exercises.compute_gradient import (
     computeGradient,
 )
 from solutions.hw1.exercises.predict import X
-from solutions.inputs import numbers, problem, table
+from solutions.inputs import (
+    LONG_RUN,
+    MANY_ROWS,
+    house_problem,
+    long_run,
+    numbers,
+    problem,
+    table,
+)
 
 
 def gradientDescent(
@@ -28,12 +36,28 @@ def gradientDescent(
     return theta, np.array(J_history)
 
 
+def falling(
+    rng: Generator, descent: Callable[..., tuple[Array, Array]], m: int, n: int, *rest: float
+) -> Arguments:
+    """A problem on which the cost falls clearly at each step, so that no safety stop is met."""
+    while True:
+        X, y, theta = problem(rng, m, n)
+        costs = np.r_[computeCost(X, y, theta), descent(X, y, theta, *rest)[1]]
+        if (np.diff(costs) < -0.002 * (1 + costs[:-1])).all():
+            return X, y, theta, *rest
+
+
 def draw(rng: Generator) -> Iterator[Arguments]:
     # A few steps only: once descent has converged, a wrong scale or count no longer shows.
     for m, steps in (3, 2), (4, 5), (9, 3):
-        yield *problem(rng, m), float(numbers(rng, 0.03, 0.2)), steps
+        yield falling(rng, gradientDescent, m, 1, float(numbers(rng, 0.03, 0.2)), steps)
     # So slow that a loop of a fixed 1,500 steps is not taken for the closed form.
-    yield *problem(rng, 5), float(numbers(rng, 1, 2)) / 1000, 4
+    yield falling(rng, gradientDescent, 5, 1, float(numbers(rng, 1, 2)) / 1000, 4)
+
+
+def realistic(rng: Generator) -> Iterator[Arguments]:
+    yield *house_problem(rng, MANY_ROWS), 1e-7, 2
+    yield *long_run(rng), 0.001, LONG_RUN
 
 
 def one_at_a_time(
@@ -98,21 +122,30 @@ DESCENT_MISTAKES = [
     Change("theta-not-updated", {"theta - alpha * gradient": "theta"}, alone=True),
     Change("closed-form", {"return theta,": "return np.linalg.pinv(X) @ y,"}, alone=True),
 ]
+DESCENT_PLACES = {
+    "ignores-start": r"^(theta|[wbt])\w* = (np.zeros|np.array\(\[0|\[?0)",
+    "closed-form": "linalg|polyfit|normalEqn",
+}
 
 EXERCISE = Exercise(
     solution=gradientDescent,
     returns=["theta", "J_history"],
     history=True,
     examples=[(X, table(1, 2, 3), table(0, 0), 0.1, 1), (*EXAMPLE, 0.1, 2)],
+    documented=1,  # one step hides most bugs in a loop
     draw=draw,
+    realistic=realistic,
     trail=[(X, table(1, 2, 3), table(0, 0), 0.25, steps) for steps in range(1, 9)],
     styles=HISTORY_STYLES,
+    places=DESCENT_PLACES,
     mistakes=[
         *DESCENT_MISTAKES,
         # Rare forms stay out of combinations, which would double the size of the key.
         *(replace(change, alone=True) for change in ROW_MISTAKES),
         *BROADCAST_SUMS,
-        Change("broadcast-residual", first="theta = theta[:, None]", alone=True),
+        Change(
+            "broadcast-residual", first="theta = theta[:, None]", alone=True, sign=MAKES_A_COLUMN
+        ),
         one_row_at_a_time("alpha"),
         one_row_at_a_time("alpha / len(y)"),
     ],

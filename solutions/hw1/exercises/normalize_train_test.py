@@ -7,13 +7,20 @@ from autograder.values import Array
 from solutions.hw1.exercises.feature_normalize import (
     BY_ROW,
     FORMULA_MISTAKES,
+    ROUGH_TOLERANCE,
     SAMPLE_STD,
+    SCALING_PLACES,
     TOLERANCE,
     X,
     standardize,
     statistics,
 )
-from solutions.inputs import features, table
+from solutions.inputs import (
+    MANY_ROWS,
+    extremes,
+    features,
+    table,
+)
 
 
 def normalizeTrainTest(X_train: Array, X_test: Array) -> tuple[Array, Array]:
@@ -29,6 +36,10 @@ def draw(rng: Generator) -> Iterator[Arguments]:
         yield features(rng, m, n), features(rng, m_test, n)
 
 
+def realistic(rng: Generator) -> Iterator[Arguments]:
+    yield extremes(rng, MANY_ROWS), extremes(rng, 20)
+
+
 TEST_SET = "standardize(X_test, mu, sigma)"
 OWN = "standardize(X_test, *statistics(X_test))"
 POOLED = "statistics(np.vstack([X_train, X_test]))"
@@ -41,14 +52,21 @@ LEAKS = [
     Change("pooled-stats", {TEST_SET: f"standardize(X_test, *{POOLED})"}),
     Change("test-unscaled", {TEST_SET: "X_test"}),
 ]
+LEAK_PLACES = {
+    "test-own-stats": r"(Normalize|mean|std)\(\w*test|test\w*\.(mean|std)",
+    "pooled-stats": r"vstack|concatenate|append|np\.r_",
+}
 
 EXERCISE = Exercise(
     solution=normalizeTrainTest,
     returns=["train_norm", "test_norm"],
     examples=[(X, table([10, 35], [22, 15]))],
     draw=draw,
+    realistic=realistic,
+    realistic_tolerance=ROUGH_TOLERANCE,
     tolerance=TOLERANCE,
     styles=[SAMPLE_STD],
+    places=SCALING_PLACES | LEAK_PLACES,
     mistakes=[
         *LEAKS,
         Change("train-uses-test-stats", {"statistics(X_train)": "statistics(X_test)"}),

@@ -4,16 +4,29 @@ from numpy.random import Generator
 
 from autograder.authoring.exercise import Arguments, Change, Exercise
 from autograder.values import Array
-from solutions.inputs import ROWS, design, parameters, table
+from solutions.inputs import (
+    MANY_ROWS,
+    ROWS,
+    design,
+    house_problem,
+    parameters,
+    table,
+)
 
 
 def predict(X: Array, theta: Array) -> Array:
-    return X @ theta
+    predictions = X @ theta
+    return predictions
 
 
 def draw(rng: Generator) -> Iterator[Arguments]:
     for m in ROWS:
         yield design(rng, m), parameters(rng)
+
+
+def realistic(rng: Generator) -> Iterator[Arguments]:
+    X, _, theta = house_problem(rng, MANY_ROWS)
+    yield X, theta
 
 
 X = table([1, 1], [1, 2], [1, 3])
@@ -29,6 +42,7 @@ EXERCISE = Exercise(
     returns=["predictions"],
     examples=[(X, table(1, 2))],
     draw=draw,
+    realistic=realistic,
     mistakes=[
         *HYPOTHESIS_MISTAKES,
         Change("elementwise-product", {"X @ theta": "X * theta"}),

@@ -5,7 +5,12 @@ from numpy.random import Generator
 
 from autograder.authoring.exercise import Arguments, Change, Exercise
 from autograder.values import Array
-from solutions.inputs import numbers, parameters, table
+from solutions.hw1.exercises.feature_normalize import ROUGH_TOLERANCE
+from solutions.inputs import (
+    numbers,
+    parameters,
+    table,
+)
 
 
 def restoreParameters(theta: Array, mu: Array, sigma: Array) -> Array:
@@ -20,11 +25,18 @@ def draw(rng: Generator) -> Iterator[Arguments]:
         yield 5 * parameters(rng), numbers(rng, *mu, 1), numbers(rng, *sigma, 1)
 
 
+def realistic(rng: Generator) -> Iterator[Arguments]:
+    yield table(180_796, 56_453), table(1_499.7), table(505.4)
+    yield 5 * parameters(rng), table(0.001), table(0.005)
+
+
 EXERCISE = Exercise(
     solution=restoreParameters,
     returns=["theta_raw"],
     examples=[(table(20, 6), table(4), table(2))],
     draw=draw,
+    realistic=realistic,
+    realistic_tolerance=ROUGH_TOLERANCE,
     tolerance=1e-4,  # room for the same epsilon beside sigma as in featureNormalize
     mistakes=[
         Change("slope-times-sigma", {"/ sigma": "* sigma"}),

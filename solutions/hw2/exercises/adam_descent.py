@@ -8,8 +8,20 @@ from autograder.authoring.exercise import Arguments, Change, Exercise
 from autograder.values import Array
 from solutions.hw1.exercises.compute_cost import EXAMPLE, computeCost
 from solutions.hw1.exercises.compute_gradient import GRADIENT_MISTAKES, computeGradient
-from solutions.hw1.exercises.gradient_descent import HISTORY_STYLES, START_MISTAKES, following
-from solutions.inputs import numbers, problem
+from solutions.hw1.exercises.gradient_descent import (
+    DESCENT_PLACES,
+    HISTORY_STYLES,
+    START_MISTAKES,
+    following,
+)
+from solutions.inputs import (
+    LONG_RUN,
+    MANY_ROWS,
+    house_problem,
+    long_run,
+    numbers,
+    problem,
+)
 
 
 def adamDescent(
@@ -40,19 +52,30 @@ def draw(rng: Generator) -> Iterator[Arguments]:
         yield X, y, theta, float(numbers(rng, 0.2, 0.5)), steps
 
 
+def realistic(rng: Generator) -> Iterator[Arguments]:
+    yield *house_problem(rng, MANY_ROWS, 2), 1.0, 2
+    yield *long_run(rng), 10.0, LONG_RUN
+
+
 # Adam cancels a gradient's scale, so only mistakes in its direction can show.
 WRONG_DIRECTIONS = "missing-intercept", "missing-x", "missing-y", "flipped-sign"
 FIRST_FIX, SECOND_FIX, STEPS = " / (1 - beta1**t)", " / (1 - beta2**t)", "range(1, num_iters + 1)"
+RECORD = "J_history.append(computeCost(X, y, theta))"
 STEP = "first_hat / (np.sqrt(second_hat) + epsilon)"
 
 EXERCISE = Exercise(
     solution=adamDescent,
     returns=["theta", "J_history"],
     history=True,
-    examples=[(*EXAMPLE, 0.1, 1), (*EXAMPLE, 0.5, 2)],
+    # In the last the cost rises, so that a stop there fails under every key.
+    examples=[(*EXAMPLE, 0.1, 1), (*EXAMPLE, 0.5, 2), (*EXAMPLE, 0.1, 8)],
+    documented=1,
     draw=draw,
+    realistic=realistic,
     trail=[(*EXAMPLE, 0.1, steps) for steps in range(1, 9)],
     styles=HISTORY_STYLES,
+    places=DESCENT_PLACES
+    | {"correction-stored": r"\*\* \(?[a-z]", "no-bias-correction": "sqrt|0\\.5"},
     mistakes=[
         *(change for change in GRADIENT_MISTAKES if change.id in WRONG_DIRECTIONS),
         *START_MISTAKES,
@@ -81,6 +104,11 @@ EXERCISE = Exercise(
         Change("one-step-short", {STEPS: "range(1, num_iters)"}),
         Change("one-step-extra", {STEPS: "range(1, num_iters + 2)"}),
         Change("single-step", {STEPS: "[1]"}),
+        Change(
+            "stops-on-a-rise",
+            {RECORD: f"{RECORD}\nif J_history[-1] > min(J_history): break"},
+            alone=True,
+        ),
         Change("plain-descent", {STEP: "gradient"}, alone=True),
         Change("theta-not-updated", {STEP: "0"}, alone=True),
     ],

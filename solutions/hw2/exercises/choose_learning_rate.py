@@ -6,7 +6,11 @@ from numpy.random import Generator
 from autograder.authoring.exercise import Arguments, Change, Exercise
 from autograder.values import Array
 from solutions.hw2.exercises.classify_loss_curve import FINITE, RISE_MISTAKES, classifyLossCurve
-from solutions.inputs import numbers, table
+from solutions.inputs import (
+    MANY_ROWS,
+    numbers,
+    table,
+)
 
 
 def chooseLearningRate(histories: dict[float, Array]) -> float | None:
@@ -52,6 +56,15 @@ def draw(rng: Generator) -> Iterator[Arguments]:
         yield ({rates[rank]: (scale * table(*J)).round(6) for rank, J in contest.items()},)
 
 
+def realistic(rng: Generator) -> Iterator[Arguments]:
+    for scale in 2e9, 1e-7:
+        yield (
+            {1e-8: scale * table(9, 8, 7), 7e-7: scale * table(9, 4, 3), 0.01: table(9, np.inf)},
+        )
+    steps = np.arange(MANY_ROWS)
+    yield ({0.1: 900 * 0.9**steps + 800, 0.3: 900 * 0.97**steps + 700},)
+
+
 USABLE, FINAL, TIE = 'in ("converged", "slow")', "histories[a][-1]", ", a)"
 # A NaN that gets as far as the comparison always wins in argmin, wins in min if it comes first,
 # and never wins in a loop that looks for something lower.
@@ -76,6 +89,8 @@ EXERCISE = Exercise(
         ({0.1: table(9, 5, 3), 1.0: table(np.inf, 4, 2)},),
     ],
     draw=draw,
+    realistic=realistic,
+    places={"returns-cost": "^return", "wrong-tie": r"min\(| <"},
     mistakes=[
         *(Change("nan-as-lowest", {FINITE: "False"} | nan) for nan in NAN_WINS),
         *(Change("misses-non-finite", {FINITE: "False"} | nan) for nan in NAN_LOSES),

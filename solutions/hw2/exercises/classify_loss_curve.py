@@ -6,7 +6,7 @@ from numpy.random import Generator
 
 from autograder.authoring.exercise import Arguments, Change, Exercise
 from autograder.values import Array
-from solutions.inputs import table
+from solutions.inputs import MANY_ROWS, table
 
 
 def classifyLossCurve(J_history: Array) -> str:
@@ -70,6 +70,14 @@ def draw(rng: Generator) -> Iterator[Arguments]:
         yield (J_history,)
 
 
+def realistic(rng: Generator) -> Iterator[Arguments]:
+    for start in 2e10, 1e-6:
+        for changes in [-0.3, -0.2], [-0.3, 0], [-0.5, 0.3, -0.2], [-0.3, 0.9]:
+            yield (curve(rng, changes, start),)
+    for last in [-0.01], [0], [0.01, -0.01]:
+        yield (curve(rng, [-0.01] * MANY_ROWS + last, 2e10),)
+
+
 FINITE, ENDS_HIGHER = "not np.isfinite(J_history).all()", "J_history[-1] > J_history[0]"
 RISES, FALL = "np.any(change > 0.001)", "-change[-1]"
 STEP = "np.diff(J_history)"
@@ -106,6 +114,7 @@ EXERCISE = Exercise(
         (table(5000, 1000, 999.95),),
     ],
     draw=draw,
+    realistic=realistic,
     mistakes=[
         Change("misses-non-finite", {FINITE: "False"}),
         Change("misses-non-finite", {FINITE: "np.isnan(J_history).any()"}),

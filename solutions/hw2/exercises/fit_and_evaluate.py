@@ -15,11 +15,18 @@ from solutions.hw1.exercises.feature_normalize import (
     statistics,
 )
 from solutions.hw1.exercises.gradient_descent import gradientDescent
-from solutions.hw1.exercises.normalize_train_test import LEAKS, TEST_SET
+from solutions.hw1.exercises.normalize_train_test import LEAK_PLACES, LEAKS, TEST_SET
 from solutions.hw1.exercises.restore_parameters import restoreParameters
 from solutions.hw2.exercises.r_squared import rSquared
 from solutions.hw2.exercises.rmse import MISSING_ROOT, rmse
-from solutions.inputs import features, numbers, table
+from solutions.inputs import (
+    LONG_RUN,
+    MANY_ROWS,
+    features,
+    houses,
+    numbers,
+    table,
+)
 
 
 def with_ones(X: Array) -> Array:
@@ -32,9 +39,9 @@ def fitAndEvaluate(
     mu, sigma = statistics(X_train)
     train = with_ones(standardize(X_train, mu, sigma))
     test = with_ones(standardize(X_test, mu, sigma))
-    theta, _ = gradientDescent(train, y_train, np.zeros(len(train.T)), alpha, num_iters)
-    restored = restoreParameters(theta, mu, sigma)
-    y_pred = test @ theta
+    fitted = gradientDescent(train, y_train, np.zeros(len(train.T)), alpha, num_iters)[0]
+    restored = restoreParameters(fitted, mu, sigma)
+    y_pred = test @ fitted
     return restored, rmse(y_test, y_pred), rSquared(y_test, y_pred)
 
 
@@ -48,14 +55,21 @@ def draw(rng: Generator) -> Iterator[Arguments]:
         yield X[:m], y[:m], X[m:], y[m:], float(numbers(rng, 0.1, 0.4)), steps
 
 
+def realistic(rng: Generator) -> Iterator[Arguments]:
+    for m, alpha, steps in (MANY_ROWS, 0.3, 2), (4, 0.001, LONG_RUN):
+        areas, prices = houses(rng, m + 5)
+        X = np.column_stack([areas, rng.uniform(-0.1, 0.1, m + 5).round(3)])
+        yield X[:m], prices[:m], X[m:], prices[m:], alpha, steps
+
+
 def only(changes: Sequence[Change], *ids: str) -> list[Change]:
     return [change for change in changes if change.id in ids]
 
 
-PREDICTION, RESTORING = "test @ theta", "restoreParameters(theta, mu, sigma)"
+PREDICTION, RESTORING = "test @ fitted", "restoreParameters(fitted, mu, sigma)"
 FROM_RAW = {PREDICTION: "with_ones(X_test) @ restored"}
 RESTORING_MISTAKES = [
-    Change("theta-not-restored", {RESTORING: "theta"}),
+    Change("theta-not-restored", {RESTORING: "fitted"}),
     *only(
         restore_parameters.EXERCISE.mistakes,
         "intercept-not-restored",
@@ -71,11 +85,14 @@ EXERCISE = Exercise(
         (X, table(2, 8, 4, 14), table([10, 35], [22, 15]), table(12, 20), 0.5, 2),
     ],
     draw=draw,
+    realistic=realistic,
+    realistic_tolerance=0.01,
     tolerance=TOLERANCE,
     styles=[SAMPLE_STD],
     awkward={
         "constant-column": (table([1, 5], [3, 5]), table(1, 2)) * 2 + (0.1, 2),
     },
+    places=gradient_descent.DESCENT_PLACES | LEAK_PLACES | {"theta-not-restored": "^return"},
     mistakes=[
         *LEAKS,
         *RESTORING_MISTAKES,
@@ -86,8 +103,10 @@ EXERCISE = Exercise(
         ),
         Change("raw-theta-on-scaled", {PREDICTION: "test @ restored"}),
         Change("scores-on-train", first="X_test, y_test = X_train, y_train"),
-        Change("scores-on-train", {"rmse(y_test, y_pred)": "rmse(y_train, train @ theta)"}),
-        Change("scores-on-train", {"rSquared(y_test, y_pred)": "rSquared(y_train, train @ theta)"}),
+        Change("scores-on-train", {"rmse(y_test, y_pred)": "rmse(y_train, train @ fitted)"}),
+        Change(
+            "scores-on-train", {"rSquared(y_test, y_pred)": "rSquared(y_train, train @ fitted)"}
+        ),
         Change("swapped-arguments", {"rSquared(y_test, y_pred)": "rSquared(y_pred, y_test)"}),
         MISSING_ROOT,
         Change(

@@ -2,7 +2,7 @@ import numpy as np
 
 from autograder.authoring.exercise import Change, Exercise
 from autograder.values import Array
-from solutions.hw1.exercises.feature_normalize import TOLERANCE, draw
+from solutions.hw1.exercises.feature_normalize import SCALING_PLACES, TOLERANCE, draw, realistic
 from solutions.inputs import table
 
 
@@ -20,8 +20,11 @@ EXERCISE = Exercise(
     returns=["X_scaled", "x_min", "x_max"],
     examples=[(table([2, 30], [6, 10], [3, 50]),)],
     draw=draw,
+    realistic=realistic,
+    realistic_tolerance=0.01,
     tolerance=TOLERANCE,
     awkward={"constant-column": (table([1, 5], [2, 5], [3, 5]),)},
+    places=SCALING_PLACES,
     mistakes=[
         Change("divides-by-max", {RANGE: "x_max"}),
         Change("range-not-divided", {RANGE: "1"}),

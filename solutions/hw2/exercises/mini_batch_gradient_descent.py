@@ -10,7 +10,14 @@ from solutions.hw1.exercises import gradient_descent
 from solutions.hw1.exercises.compute_cost import EXAMPLE, computeCost
 from solutions.hw1.exercises.compute_gradient import computeGradient
 from solutions.hw1.exercises.predict import X
-from solutions.inputs import numbers, problem, table
+from solutions.inputs import (
+    LONG_RUN,
+    MANY_ROWS,
+    house_problem,
+    long_run,
+    numbers,
+    table,
+)
 
 
 def miniBatchGradientDescent(
@@ -29,7 +36,15 @@ def miniBatchGradientDescent(
 def draw(rng: Generator) -> Iterator[Arguments]:
     # Batches of one row, of all rows, with a short last one, and larger than the whole set.
     for m, n, batch_size, epochs in (3, 2, 1, 4), (4, 1, 4, 3), (12, 3, 5, 2), (5, 2, 7, 1):
-        yield *problem(rng, m, n), float(numbers(rng, 0.03, 0.1)), batch_size, epochs
+        alpha = float(numbers(rng, 0.03, 0.1))
+        yield gradient_descent.falling(
+            rng, miniBatchGradientDescent, m, n, alpha, batch_size, epochs
+        )
+
+
+def realistic(rng: Generator) -> Iterator[Arguments]:
+    yield *house_problem(rng, MANY_ROWS, 2), 1e-8, 32, 2
+    yield *long_run(rng), 0.001, 3, LONG_RUN
 
 
 def for_batches(change: Change) -> Change:
@@ -74,8 +89,11 @@ EXERCISE = Exercise(
         (table(*X, [1, 4]), table(1, 2, 3, 4), table(0, 0), 0.1, 3, 1),
     ],
     draw=draw,
+    realistic=realistic,
     trail=[(X, table(1, 2, 3), table(2, -1), 0.05, 2, epochs) for epochs in range(1, 9)],
     styles=gradient_descent.HISTORY_STYLES,
+    places=gradient_descent.DESCENT_PLACES
+    | {"divides-by-batch-size": r"/ batch_size\b(?!\))", "drops-last-batch": "/ batch_size"},
     mistakes=[
         *map(for_batches, gradient_descent.DESCENT_MISTAKES),
         dividing_by("divides-by-m", "len(y)"),

@@ -6,11 +6,18 @@ from numpy.random import Generator
 from autograder.authoring.exercise import Arguments, Change, Exercise
 from autograder.values import Array
 from solutions.hw1.exercises.predict import X
-from solutions.inputs import numbers, table
+from solutions.inputs import (
+    MANY_ROWS,
+    house_problem,
+    numbers,
+    table,
+)
 
 
 def normalEqn(X: Array, y: Array) -> Array:
-    theta: Array = np.linalg.pinv(X.T @ X) @ (X.T @ y)
+    products = X.T @ X
+    inverse = np.linalg.pinv(products)
+    theta: Array = inverse @ (X.T @ y)
     return theta
 
 
@@ -23,18 +30,25 @@ def draw(rng: Generator) -> Iterator[Arguments]:
         yield X, numbers(rng, -5, 8, m)
 
 
-INVERSE = "np.linalg.pinv(X.T @ X)"
+def realistic(rng: Generator) -> Iterator[Arguments]:
+    yield house_problem(rng, MANY_ROWS, 2)[:2]
+
+
+INVERSE = "np.linalg.pinv(products)"
 
 EXERCISE = Exercise(
     solution=normalEqn,
     returns=["theta"],
     examples=[(X, table(2, 7, 6))],
     draw=draw,
+    realistic=realistic,
+    realistic_tolerance=0.01,
     awkward={"singular-matrix": (table([1, 1, 2], [1, 2, 4], [1, 3, 6], [1, 4, 8]), np.ones(4))},
+    places={"extra-ones-column": "ones|insert", "elementwise-inverse": r" / |\*\* \(?-1"},
     mistakes=[
-        Change("elementwise-inverse", {INVERSE: "(1 / (X.T @ X))"}),
-        Change("elementwise-inverse", {INVERSE: "(1 / (X.T @ X))", "@ (X.T": "* (X.T"}),
-        Change("missing-inverse", {INVERSE: "(X.T @ X)"}),
+        Change("elementwise-inverse", {INVERSE: "1 / products"}),
+        Change("elementwise-inverse", {INVERSE: "1 / products", "@ (X.T": "* (X.T"}),
+        Change("missing-inverse", {INVERSE: "products"}),
         Change("missing-inverse", {INVERSE: "np.eye(X.shape[1])"}),
         Change("elementwise-product", {"@ (X.T": "* (X.T"}),
         # Two columns of ones share the intercept equally, as pinv and lstsq solve it.

@@ -5,7 +5,14 @@ from numpy.random import Generator
 
 from autograder.authoring.exercise import Arguments, Change, Exercise
 from autograder.values import Array
-from solutions.inputs import ROWS, features, numbers, table
+from solutions.inputs import (
+    MANY_ROWS,
+    ROWS,
+    extremes,
+    features,
+    numbers,
+    table,
+)
 
 
 def rSquared(y_true: Array, y_pred: Array) -> float:
@@ -21,6 +28,13 @@ def draw(rng: Generator) -> Iterator[Arguments]:
         yield y, (y.mean() + slope * (y - y.mean()) + numbers(rng, -0.5, 2, m)).round(2)
 
 
+def realistic(rng: Generator) -> Iterator[Arguments]:
+    for y in extremes(rng, MANY_ROWS).T:
+        yield y, (y + y.std() * rng.normal(0, 0.5, len(y))).round(5)
+        # A useless model is far below 0.
+        yield y, 30 * y[::-1]
+
+
 RESIDUAL = "np.sum((y_true - y_pred) ** 2)"
 SCORE = "1 - ss_res / ss_tot"
 
@@ -29,6 +43,9 @@ EXERCISE = Exercise(
     returns=["r2"],
     examples=[(table(2, 4, 6, 8), table(3, 4, 5, 10)), (table(1, 2, 3), table(4, 2, 2))],
     draw=draw,
+    realistic=realistic,
+    realistic_tolerance=0.01,
+    places={"squared-correlation": "corr"},
     mistakes=[
         Change("swapped-arguments", first="y_true, y_pred = y_pred, y_true"),
         Change("missing-one-minus", {"1 - ": ""}),

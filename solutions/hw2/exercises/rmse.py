@@ -5,18 +5,31 @@ from numpy.random import Generator
 
 from autograder.authoring.exercise import Arguments, Change, Exercise
 from autograder.values import Array
-from solutions.inputs import ROWS, numbers, table
+from solutions.hw1.exercises.compute_cost import MAKES_A_COLUMN
+from solutions.inputs import (
+    MANY_ROWS,
+    ROWS,
+    houses,
+    numbers,
+    table,
+)
 
 
 def rmse(y_true: Array, y_pred: Array) -> float:
     errors = y_pred - y_true
-    mse = np.mean(errors**2)
+    squares = errors**2
+    mse = np.mean(squares)
     return float(np.sqrt(mse))
 
 
 def draw(rng: Generator) -> Iterator[Arguments]:
     for m in ROWS:
         yield numbers(rng, -5, 20, m), numbers(rng, -5, 20, m)
+
+
+def realistic(rng: Generator) -> Iterator[Arguments]:
+    prices = houses(rng, MANY_ROWS)[1]
+    yield prices, rng.permuted(prices)
 
 
 MISSING_ROOT = Change("missing-root", {"np.sqrt(mse)": "mse"})
@@ -26,6 +39,7 @@ EXERCISE = Exercise(
     returns=["rmse"],
     examples=[(table(2, 4, 6, 8), table(3, 3, 9, 3))],
     draw=draw,
+    realistic=realistic,
     mistakes=[
         MISSING_ROOT,
         Change("root-twice", {"np.sqrt(mse)": "mse**0.25"}),
@@ -37,10 +51,10 @@ EXERCISE = Exercise(
         Change("halved-error", {"return ": "return 0.5 * "}),
         Change("absolute-error", {"errors**2": "abs(errors)"}),
         Change("absolute-error", {"errors**2": "abs(errors)", "np.sqrt(mse)": "mse"}),
-        Change("square-of-sum", {"errors**2)": "errors) ** 2"}),
+        Change("square-of-sum", {"errors**2": "errors", "(squares)": "(squares) ** 2"}),
         Change("square-of-sum", {"errors**2": "errors.sum() ** 2 / len(errors)"}),
         Change("not-summed", {"np.mean": "", "float": ""}),
         Change("not-summed", {"np.mean": "1 / len(errors) * ", "float": ""}),
-        Change("broadcast-residual", {"y_pred - ": "y_pred[:, None] - "}),
+        Change("broadcast-residual", {"y_pred - ": "y_pred[:, None] - "}, sign=MAKES_A_COLUMN),
     ],
 )

@@ -1,0 +1,125 @@
+"""What can be read off a wrong function's own code, and is true whatever it was meant to do."""
+
+import ast
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+from autograder.key import ExerciseKey
+from autograder.result import Location
+from autograder.submission.blocks import UNPARSABLE, Block, parse
+from autograder.wording import Phrase, phrase
+
+METHODS = ("copy", "mean", "sum", "std", "var", "min", "max", "transpose", "flatten")
+
+
+def function_in(block: Block | None) -> ast.FunctionDef | None:
+    try:
+        node = parse(block.text).body[0] if block else None
+    except UNPARSABLE:
+        return None
+    return node if isinstance(node, ast.FunctionDef) and node.args.args else None
+
+
+def clues(
+    block: Block, function: ast.FunctionDef, key: ExerciseKey
+) -> list[tuple[Phrase, Location | None]]:
+    """Each with its line, if it has one."""
+    found = [*_clues(function), *_after_loops(function)]
+    if len(key.shapes[0]) == 2:
+        found += _rows_for_columns(function)
+    once = {clue.id: (clue, line) for clue, line in reversed(found)}
+    return [
+        (clue, block.location(line) if line else None) for clue, line in reversed(once.values())
+    ]
+
+
+def _rows_for_columns(function: ast.FunctionDef) -> Iterator[tuple[Phrase, int]]:
+    """`X[1]` of a table, unless it is only measured or is indexed again."""
+    table = function.args.args[0].arg
+    for statement in (
+        n for n in ast.walk(function) if isinstance(n, ast.Assign | ast.AugAssign | ast.Return)
+    ):
+        if found := re.search(
+            rf"(?<!len\()(?<![\w.]){table}\[\d\](?!\[|\.(size|shape))", ast.unparse(statement)
+        ):
+            yield phrase("clue.row", code=found[0], name=table), statement.lineno
+
+
+def _after_loops(function: ast.FunctionDef) -> Iterator[tuple[Phrase, int]]:
+    """A line just after a loop that uses a value of one turn, and so gets only the last."""
+    for body in (
+        node.body for node in ast.walk(function) if isinstance(node, ast.FunctionDef | ast.For)
+    ):
+        for at, loop in enumerate(body):
+            if not isinstance(loop, ast.For):
+                continue
+            of_a_turn = _names(loop.target, ast.Store)
+            for each in (each for each in loop.body if isinstance(each, ast.Assign)):
+                reads, sets = _names(each.value, ast.Load), _names(each, ast.Store)
+                of_a_turn |= sets - reads if reads & of_a_turn else set()
+            for after in takewhile(
+                lambda s: isinstance(s, ast.Assign | ast.AugAssign | ast.Expr), body[at + 1 :]
+            ):
+                if stale := sorted(_names(after, ast.Load) & of_a_turn - _names(after, ast.Store)):
+                    yield phrase("clue.after-loop", names=", ".join(stale)), after.lineno
+                of_a_turn -= _names(after, ast.Store)
+
+
+def _names(node: ast.AST, use: type[ast.expr_context]) -> set[str]:
+    return {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, use)}
+
+
+def _clues(function: ast.FunctionDef) -> Iterator[tuple[Phrase, int]]:
+    nodes = list(ast.walk(function))
+    arguments = [argument.arg for argument in function.args.args]
+    for node in nodes:
+        match node:
+            case ast.For() | ast.While() if exit := _always_leaves(node.body):
+                yield phrase("clue.first-turn"), exit.lineno
+            case ast.For(target=ast.Name(id=name)) if name != "_":
+                inner = (n for each in node.body for n in ast.walk(each) if isinstance(n, ast.For))
+                if reuse := next((n for n in inner if ast.unparse(n.target) == name), None):
+                    yield phrase("clue.same-counter", code=name), reuse.lineno
+            case ast.Compare() if re.search(r"[=!]= (\w+\.nan|float\('nan'\))", ast.unparse(node)):
+                yield phrase("clue.equals-nan"), node.lineno
+            case ast.BoolOp(values=[ast.Compare(), *_, ast.Constant(value=str())]):
+                yield phrase("clue.or-text"), node.lineno
+            case ast.BinOp(left=ast.Constant(value=1), op=ast.FloorDiv()):
+                yield phrase("clue.floor"), node.lineno
+            case ast.Assign(value=ast.Attribute(attr=name) as value) if name in METHODS:
+                yield phrase("clue.not-called", code=ast.unparse(value)), node.lineno
+            case ast.Call(func=func) if re.fullmatch(r"(\w+\.)?random\.\w+", ast.unparse(func)):
+                yield phrase("clue.random", names=ast.unparse(func)), node.lineno
+            case ast.Assign([ast.Name(id=name)], ast.Constant()) if (
+                name in arguments and node in function.body
+            ):
+                yield phrase("clue.overwritten", names=name), node.lineno
+    if not any(isinstance(node, ast.Return) for node in nodes):
+        yield phrase("clue.no-return"), 0
+    if unused := _unused_names(nodes, arguments):
+        yield phrase("clue.unused", names=", ".join(unused)), 0
+
+
+def _always_leaves(body: list[ast.stmt]) -> ast.stmt | None:
+    """The `return` or `break` that ends every first turn."""
+    for statement in body:
+        if isinstance(statement, ast.Return | ast.Break):
+            return statement
+        branches = [statement.body, statement.orelse] if isinstance(statement, ast.If) else [[]]
+        if all(exits := list(map(_always_leaves, branches))):
+            return exits[-1]
+        if any(isinstance(node, ast.Continue) for node in ast.walk(statement)):
+            break
+    return None
+
+
+def _unused_names(nodes: list[ast.AST], arguments: list[str]) -> list[str]:
+    """The arguments, and the results given a name of their own, that nothing reads."""
+    read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+    named = list(arguments)
+    for node in nodes:
+        match node:
+            case ast.Assign(targets=[ast.Name(id=name)], value=value):
+                named += [] if re.search(r"len\(|shape|size", ast.unparse(value)) else [name]
+    return [name for name in dict.fromkeys(named) if name not in read and name[0] != "_"]

@@ -1,0 +1,114 @@
+"""How far a wrong answer is right: which of the solution's steps are among its own values."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from autograder.key import ExerciseKey
+from autograder.marking.diagnosis import answer_in
+from autograder.result import Finding, Step
+from autograder.sandbox.call import Outcome
+from autograder.values import Json, Value, show, show_apart
+from autograder.wording import Phrase
+
+GAP = "·"  # in place of each number that was not found
+
+
+def cases_to_trace(key: ExerciseKey, shown: int) -> list[int]:
+    """The example, and a drawn case like it: small whole numbers can turn up by chance."""
+    drawn = range(key.examples, key.public) if shown < key.examples else [shown]
+    shape = key.shapes[shown]
+    alike = sorted(
+        drawn, key=lambda case: (key.shapes[case][1:] != shape[1:], key.shapes[case] != shape)
+    )
+    return [shown, *alike[:1]]
+
+
+def steps_reached(key: ExerciseKey, traced: Mapping[int, Outcome]) -> list[Step]:
+    """For the first of the traced cases, by the accepted style that the work is nearest to."""
+    styles = [_steps(key, style, traced) for style in key.steps]
+    return max(styles, key=lambda steps: sum(step.status == "right" for step in steps))
+
+
+def with_steps(finding: Finding, steps: Sequence[Step]) -> Finding:
+    """Say where to look. A failure that has no other title is called by how far it got."""
+    wrong = next((step for step in steps if step.is_wrong), None)
+    if not wrong or (len(steps) == 1 and wrong.status == "missing") or finding.id != "unrecognised":
+        return finding
+    right = [step for step in steps[: steps.index(wrong)] if step.status == "right"]
+    title = Phrase("step.right-until", step=right[-1].name) if right else None
+    pointer = Phrase(f"step.{wrong.status}", step=wrong.name)
+    title = title or Phrase("step.wrong-from", step=wrong.name)
+    return replace(finding, title=title, details=[pointer, *finding.details])
+
+
+def _steps(key: ExerciseKey, style: Json, traced: Mapping[int, Outcome]) -> list[Step]:
+    steps, passed, shown = [], set[str](), next(iter(traced))
+    returned = [values[shown] for name, _, values in style if name in key.returns]
+    for name, made_from, values in style:
+        is_repeat = name not in key.returns and values[shown] in returned  # as after a single step
+        if all(values[case] for case in traced) and not is_repeat:
+            expected = {case: Value.from_json(values[case]) for case in traced}
+            step = _returned(key, name, expected, traced) or _computed(key, name, expected, traced)
+            steps.append(step)
+            # Right code may leave a step out, as a mean leaves out the sum.
+            passed.update(
+                made_from if step.status in ("right", "negated", "skipped", "unreturned") else ()
+            )
+    return [
+        replace(step, status="skipped", yours=None)
+        if step.name in passed and step.is_wrong
+        else step
+        for step in steps
+    ]
+
+
+def _returned(
+    key: ExerciseKey, name: str, expected: Mapping[int, Value], traced: Mapping[int, Outcome]
+) -> Step | None:
+    """Each value that came back is judged by itself."""
+    answers = [answer_in(outcome, key) for outcome in traced.values()]
+    if name not in key.returns or not answers[0]:
+        return None
+    at = key.returns.index(name)
+    pairs = [(a[at], right) for a, right in zip(answers, expected.values(), strict=True) if a]
+    yours, right = pairs[0]
+    if yours.agrees(right, key.tolerance):
+        return Step(name, show(right), "right")
+    shown_yours, shown_right = show_apart(yours, right)
+    # Entries that are the input's own, such as a minimum, turn up in any code.
+    is_among = _computed(key, name, expected, traced).status == "right" and not all(
+        str(number) in str(key.cases[list(traced)[-1]]) for number in pairs[-1][1].numbers
+    )
+    return Step(name, shown_right, "unreturned" if is_among else "missing", shown_yours)
+
+
+def _computed(
+    key: ExerciseKey, name: str, expected: Mapping[int, Value], traced: Mapping[int, Outcome]
+) -> Step:
+    def found(scale: Any = 1) -> list[NDArray[np.bool_]]:
+        return [
+            _among(np.array(expected[case].numbers) * scale, outcome.seen, key.tolerance)
+            for case, outcome in traced.items()
+        ]
+
+    right, masks = next(iter(expected.values())), found()
+    if all(mask.all() for mask in masks) and right.numbers:
+        return Step(name, show(right), "right")
+    if all(mask.all() for mask in found(-1)) and right.numbers:
+        return Step(name, show(right), "negated")
+    rows = key.shapes[list(traced)[-1]][:1]
+    if rows and right.numbers and found(1 / rows[0])[-1].all():  # a mean, in place of a sum
+        return Step(name, show(right), "skipped")
+    if masks[0].shape == masks[-1].shape and (both := masks[0] & masks[-1]).any():
+        some = np.where(both, right.numbers, np.nan).reshape(right.shape)
+        return Step(name, show(right), "partly", show(some).replace("nan", GAP))
+    return Step(name, show(right), "missing")
+
+
+def _among(numbers: Any, seen: Sequence[float], tolerance: float) -> NDArray[np.bool_]:
+    gaps = np.abs(numbers[:, None] - np.array(seen))
+    return np.asarray((gaps <= tolerance / 10 * np.abs(numbers)[:, None] + 1e-12).any(axis=1))
