@@ -435,13 +435,13 @@ def gradientDescent(X, y, theta, alpha, num_iters):
 
     Example:
         X = np.array([[1.0, 1.0], [1.0, 2.0], [1.0, 3.0]])
-        y = np.array([1.0, 2.0, 3.0])
-        theta = np.array([0.0, 0.0])
+        y = np.array([2.0, 7.0, 4.0])
+        theta = np.array([1.0, 2.0])
         alpha = 0.1
-        num_iters = 1
+        num_iters = 2
         gradientDescent(X, y, theta, alpha, num_iters)
-        # returns theta = [0.2, 0.4667]
-        # returns J_history = [0.4704]
+        # returns theta = [0.9133, 1.7067]
+        # returns J_history = [2.0111, 1.9443]
     """
     # YOUR CODE HERE
     raise NotImplementedError()

@@ -729,11 +729,11 @@ def adamDescent(X, y, theta, alpha, num_iters):
         X = np.array([[1.0, 1.0], [1.0, 2.0], [1.0, 3.0]])
         y = np.array([2.0, 7.0, 4.0])
         theta = np.array([1.0, 2.0])
-        alpha = 0.1
-        num_iters = 1
+        alpha = 0.5
+        num_iters = 2
         adamDescent(X, y, theta, alpha, num_iters)
-        # returns theta = [0.9, 1.9]
-        # returns J_history = [2.115]
+        # returns theta = [0.5814, 1.4277]
+        # returns J_history = [2.2083, 2.2406]
     """
     # YOUR CODE HERE
     raise NotImplementedError()
