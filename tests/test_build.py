@@ -86,7 +86,7 @@ def test_an_edit_to_the_generated_source_is_kept_and_a_mere_run_is_not(course, l
         ("exercises/predict.py", '"X @ theta[::-1]"', '"X.dot(theta)"', "cannot be told from"),
         ("exercises/predict.py", '{"X @ theta": "X * theta"}', '{"X @ t0": ""}', "solution lacks"),
         ("exercises/predict.py", '"elementwise-product"', '"unworded"', "needs an entry"),
-        ("exercises/predict.py", "return X @ theta", "return X @@ theta", "predict.py, line"),
+        ("exercises/predict.py", "def predict(", "def predict((", "predict.py, line"),
         ("exercises/predict.py", "draw=draw", "draw=drew", "predict.py, line"),
         ("exercises/predict.py", "design(rng, m)", "design(m)", "its draw raises"),
         ("points.toml", "predict = 10", "predict = -1", "should be a number"),

@@ -27,9 +27,9 @@ def logisticGradient(X, y, theta):
 DOUBLE = '''
 from autograder.authoring.exercise import Exercise
 
-def double(x):
+def double(x, factor=2):
     """Twice x."""
-    return 2 * x
+    return factor * x
 
 EXERCISE = Exercise(
     solution=double, returns=["y"], examples=[(1.5,)], draw=lambda rng: [(rng.uniform(),)]
@@ -48,7 +48,7 @@ def test_the_worked_example_goes_from_new_to_a_graded_class(course, linreg, grad
     work = {
         "right": LOGISTIC,
         "two-mistakes": LOGISTIC.replace("each.sum() / len(y)", "-each.sum()"),
-        "slip": LOGISTIC.replace("each.sum() / len(y)", "each.sum() / len(y) + 1"),
+        "slip": LOGISTIC.replace("each.sum() / len(y)", "each.sum() / (len(y) + 1)"),
     }
 
     def command(*arguments):
@@ -63,6 +63,9 @@ def test_the_worked_example_goes_from_new_to_a_graded_class(course, linreg, grad
     assert graded["right"]["total"] == 20
     assert {m["id"] for m in cost["two-mistakes"]["mistakes"]} == {"no-minus", "not-averaged"}
     assert cost["two-mistakes"]["score"] == 3.5
+    assert cost["slip"]["score"] == 6
+    reached = [step["words"] for step in cost["slip"]["steps"] if step["status"] == "right"]
+    assert reached == ["the scores", "the chances", "the losses", "their sum"]
     with zipfile.ZipFile(course / "hw3.zip") as handout:
         handout.extractall(folder := course.parent / "handout")
     assert "np.log" not in (folder / "hw3.ipynb").read_text() and (folder / "ames.csv").exists()
@@ -82,10 +85,11 @@ def test_a_new_homework_builds_at_once_in_the_courses_language(course, linreg):
 
 
 def test_a_lesson_and_an_exercise_are_enough(hw3, grade, hand_in):
-    hand_in("ada", "def double(x):\n    return x + x\n", "hw3.py", "hw3")
+    hand_in("ada", "def double(x, factor=2):\n    return x + x\n", "hw3.py", "hw3")
 
     assert grade(assignment="hw3")["ada"]["total"] == 10
-    assert "Twice x." in (hw3.parents[1] / "assignments/hw3/hw3.py").read_text()
+    stub = 'def double(x, factor=2):\n    """Twice x.'
+    assert stub in (hw3.parents[1] / "assignments/hw3/hw3.py").read_text()
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,7 @@ def merged(base, mine, kit, name, prefer_kit=False):
             f"[|{ONE} # a|{TWO} # b|# c|]",
             f"[|{ONE} # a|{THREE}|{TWO} # b|# c|]",
         ),
+        ("points.toml", "a=1|b=1|c=1", "a=1|b=2|c=1", "a=1", "a=1|b=2"),
         ("rule.md", "A|=======|b|c", "A|=======|B|c", "Z|=======|b|C", "Z|=======|B|C"),
     ],
 )

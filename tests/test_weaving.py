@@ -28,7 +28,7 @@ def test_every_docstrings_example_runs_when_pasted(name):
         exec(textwrap.dedent(ast.get_docstring(stub).rpartition("Example:\n")[2]), namespace)
 
         pasted = [namespace[parameter.arg] for parameter in stub.args.args]
-        assert repr(pack(pasted)) == repr(pack(exercise.examples[0]))
+        assert repr(pack(pasted)) == repr(pack(exercise.examples[exercise.documented]))
 
 
 @pytest.mark.parametrize(

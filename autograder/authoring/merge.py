@@ -30,6 +30,8 @@ def merge(name: str, base: bytes, mine: bytes, kit: bytes, *, prefer_kit: bool) 
 
     names = old | my | new
     both = [n for n in names if old.get(n) != my.get(n) != new.get(n) != old.get(n)]
+    if name.endswith("points.toml"):  # a share that the kit no longer sets is still mine to set
+        both = [n for n in both if n in new]
     meant = {n: (my if my.get(n) != old.get(n) else new).get(n) for n in names}
     others = [n for n in names | (found or {}) if n not in both]
     if found and not by_lines.conflicts and all(found.get(n) == meant.get(n) for n in others):
