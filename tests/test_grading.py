@@ -328,6 +328,19 @@ def test_a_run_that_is_killed_leaves_nothing_behind_and_resumes(course, hand_in,
     assert {student: line["total"] for student, line in grade().items()} == expected | {"z": 10}
 
 
+def test_a_worker_that_dies_costs_nobody_a_mark(course, hand_in, grade):
+    for number in range(70):
+        hand_in(f"s{number:02}", scoring(20), "hw1.py")
+
+    with start_grading(course) as grading:
+        wait_until(lambda: any(course.glob("autograded/*/hw1/hw1.ipynb")))
+        psutil.Process(grading.pid).children()[0].kill()
+        totals = [json.loads(line)["total"] for line in grading.stdout]
+
+    assert (totals.count(20), totals.count(None)) == (69, 1)
+    assert [line["total"] for line in grade().values()] == [20] * 70
+
+
 def test_two_runs_at_once_take_turns(course, hand_in):
     for number in range(20):
         hand_in(f"s{number}", scoring(40), "hw1.py")

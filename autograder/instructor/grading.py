@@ -1,15 +1,15 @@
 """Grade a class. Both `linreg grade` and `nbgrader autograde` come here.
 
-Threads are enough: student code runs in the sandboxes' processes. Only the calling thread writes
-to the gradebook, and a student's record is saved after their marks, so a run that is killed
-resumes with the first batch that it had not finished.
+Each thread hands one student at a time to a worker. Only the calling thread writes to the
+gradebook, and a student's record is saved after their marks, so a run that is killed resumes with
+the first batch that it had not finished.
 """
 
 import json
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from itertools import islice
@@ -20,7 +20,6 @@ from nbgrader.utils import parse_utc
 from tqdm import tqdm
 
 from autograder.authoring.disk import write_whole
-from autograder.instructor.attempt import mark_folder
 from autograder.instructor.autograded import autograded_notebook
 from autograder.instructor.course import Course
 from autograder.instructor.freshness import (
@@ -35,11 +34,12 @@ from autograder.instructor.freshness import (
 from autograder.instructor.gradebook import save_marks, students_in
 from autograder.instructor.handed_out import handout_lines
 from autograder.instructor.record import FORMAT, Record, load_record, save_record
+from autograder.instructor.workers import Scheme, SeparateWorker, Worker
 from autograder.key import Key
-from autograder.sandbox.process import Sandbox
 from autograder.wording import Phrase, Refusal
 
 BATCH = 50
+LARGE_CLASS = 64  # below this, starting more processes costs more time than it saves
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,8 @@ def grade_class(
     if missing := [library for library in key.libraries if not find_spec(library)]:
         raise Refusal(f"{name} allows {', '.join(missing)}, so install that before you grade.")
     wording, released = homework.wording(), json.loads(course.released_notebook(name))
-    lesson = handout_lines(course.root, name)
-    sandboxes: SimpleQueue[Sandbox] = SimpleQueue()
+    scheme = Scheme(course.root, key, homework.folder, handout_lines(course.root, name))
+    workers: SimpleQueue[Worker | SeparateWorker] = SimpleQueue()
 
     def grade(student: str) -> tuple[Record, Record | None]:
         submitted, autograded = (
@@ -75,11 +75,11 @@ def grade_class(
             return previous, previous
         # Taken first, so that a file that changes while it is marked is graded again.
         fingerprint, receipts = folder_digest(submitted), receipts_digest(submitted)
-        sandbox = sandboxes.get()
+        worker = workers.get()
         try:
-            attempt = mark_folder(submitted, key, sandbox, homework.folder, lesson)
+            attempt = worker.mark(submitted)
         finally:
-            sandboxes.put(sandbox)
+            workers.put(worker)
         timestamp, warnings = _copy_receipts(submitted, autograded)
         warnings += attempt.result.warnings
         result = replace(attempt.result, student=student, warnings=warnings)
@@ -110,9 +110,12 @@ def grade_class(
     with ExitStack() as stack:
         gradebook = stack.enter_context(course.gradebook())
         entered = students_in(gradebook, name)
+        is_large = jobs > 1 and len(students) >= LARGE_CLASS
         for _ in range(jobs):
-            sandboxes.put(stack.enter_context(closing(Sandbox(course.root))))
-        # A spare thread reads the next submission while the others wait for their sandboxes.
+            worker = SeparateWorker(scheme) if is_large else Worker(scheme)
+            workers.put(worker)
+            stack.callback(worker.close)
+        # A spare thread reads the next submission while the others wait for their workers.
         pool = ThreadPoolExecutor(jobs + 1)
         stack.callback(pool.shutdown, cancel_futures=True)
         outcomes = zip(students, pool.map(grade, students), strict=True)

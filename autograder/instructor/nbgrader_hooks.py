@@ -10,7 +10,7 @@ in the course goes on through nbgrader as usual.
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from nbconvert.exporters import HTMLExporter, NotebookExporter
 from nbgrader.converters import NbGraderException
@@ -65,10 +65,11 @@ class FeedbackExporter(HTMLExporter):
 def _grade(
     converter: Any, course: Course, name: str, students: list[str], force: bool = False
 ) -> dict[str, Record]:
-    run, wording = (
-        grade_class(course, name, students, force=force),
-        course.homework(name).wording("en"),
-    )
+    try:
+        run = grade_class(course, name, students, force=force)
+    except Refusal as refusal:
+        _fail(converter, str(refusal))
+    wording = course.homework(name).wording("en")
     class_list = standings(course, run.key, run.records, only=run.records)
     told = [f"{s.student}: {reason}" for s in class_list for reason in s.attention(wording)]
     for line in [*told, *untimed_notice(class_list), *moved_marks(run.regraded, class_list)]:
@@ -112,6 +113,6 @@ def _make_ready(converter: Any, course: Course, name: str) -> None:
         _fail(converter, str(refusal))
 
 
-def _fail(converter: Any, message: str) -> None:
+def _fail(converter: Any, message: str) -> NoReturn:
     converter.log.error(message)
     raise NbGraderException(message)
