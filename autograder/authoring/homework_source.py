@@ -8,6 +8,7 @@ import tomllib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,13 @@ class HomeworkSource:
 
     def wording(self, language: str) -> Wording:
         """Model answers included. An untranslated entry is in English, or the course's language."""
+        return self._wordings[language]
+
+    @cached_property
+    def _wordings(self) -> dict[str, Wording]:
+        return {language: self._read_wording(language) for language in LANGUAGES}
+
+    def _read_wording(self, language: str) -> Wording:
         entries: dict[str, str] = {}
         for code in reversed(dict.fromkeys([language, "en", course_language(self.course)])):
             entries |= engine_wording(code).entries
