@@ -11,6 +11,7 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
+from autograder.values import unpack
 from tests import accidents
 from tests.students import (
     edit,
@@ -31,7 +32,7 @@ COSTLY = {
     "asks": (60, {"predict": "def predict(X, theta):\n    return input()\n"}),
     "exits": (60, {"predict": "def predict(X, theta):\n    import os; os._exit(0)\n"}),
     "floods": (70, {"predict": "def predict(X, t):\n    print('x' * 5_000_000)\n    return X @ t"}),
-    "does-not-parse": (60, {"predict": "def predict(X, theta)\n    return X @ theta\n"}),
+    "does-not-parse": (65, {"predict": "def predict(X, theta)\n    return X @ theta\n"}),
 }
 
 
@@ -68,11 +69,9 @@ def test_one_class_holds_every_accident(course, hand_in, grade, gradebook, comma
 
 def test_answers_copied_from_the_public_key_earn_nothing(hand_in, grade, check):
     key = homework("hw1").key.exercises["computeCost"]
-    pairs = zip(key.cases, key.styles[0].answers, strict=True)
-    table = {str(case[1]["array"]): answer[0].numbers[0] for case, answer in pairs}
-    copied = script(
-        computeCost=f"def computeCost(X, y, t):\n    return {table}.get(str(y.tolist()), 1)"
-    )
+    targets = (unpack(call)[1] for call in key.calls)
+    table = {float(y.sum()): key.accepted(n)[0][0].numbers[0] for n, y in enumerate(targets)}
+    copied = script(computeCost=f"def computeCost(X, y, t):\n    return {table}.get(y.sum(), 1)")
     hand_in("eve", copied, "hw1.py")
 
     eve = grade()["eve"]
@@ -255,19 +254,18 @@ def test_a_stored_mistake_that_no_longer_exists_still_shows(course, hand_in, gra
 
 
 def test_the_report_groups_unnamed_failures_by_their_first_wrong_step(course, hand_in, grade):
-    missing = {"ada": "errors", "bo": "total", "cy": "total"}
-    for student in missing:
-        hand_in(student, notebook(computeCost="def computeCost(X, y, t):\n    return np.sin(y[0])"))
-    grade()
-    for student, step in missing.items():
-        path = course / f"autograded/{student}/hw1/result.json"
-        record = json.loads(path.read_bytes())
-        steps = [{"name": step, "expected": "14", "status": "missing"}]
-        record["result"]["exercises"]["computeCost"]["steps"] = steps
-        save(path, record)
+    start = "def computeCost(X, y, theta):\n    errors = X @ theta - y\n"
+    in_loop = (
+        "    J = 0\n    for e in errors:\n        J += e**2\n        J /= 2 * len(y)\n    return J"
+    )
+    hand_in("ada", notebook(computeCost=start + in_loop))
+    for student, function in ("bo", "sin"), ("cy", "cos"):
+        hand_in(student, notebook(computeCost=f"{start}    return np.{function}(errors).sum()"))
 
     grade()
 
+    page = (course / "feedback/ada/hw1/hw1.html").read_text(encoding="utf-8")
+    assert "<mark>        J /= " in page and "every turn of the loop" in page
     report = (course / "reports/hw1.html").read_text(encoding="utf-8")
     rows = report.split("Failures without a name")[1].split("</table>")[0].split("<tr>")[2:]
     assert [re.findall(r">(\w+)</a>", row) for row in rows] == [["bo", "cy"], ["ada"]]

@@ -81,6 +81,8 @@ def _notes(standing: Standing, item: str, wording: Wording) -> Iterator[str]:
     if verdict := record.result.exercises.get(item):
         yield f"The grader gave {verdict.score:g}. Leave the mark empty to let that stand."
         about_it = [w for w in record.result.warnings if w.values.get("name") == item]
-        yield "\n".join(map(wording.say, about_it)) or describe(item, verdict, wording, None)
+        yield "\n".join(map(wording.say, about_it)) or describe(
+            item, verdict, wording, None, wrap=False
+        )
     if item in record.other_text and record.work.get(item):
         yield f"{ALSO_WRITTEN}\n{record.other_text[item]}"
