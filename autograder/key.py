@@ -8,7 +8,7 @@ import json
 import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from autograder.values import Array, Json, Value, close, signature, unpack
 from autograder.wording import refuse_newer_format
 
 FORMAT = 2
+MOST_STEPS_IN_A_SHORT_RUN = 100
 Answer = tuple[Value, ...]  # one Value for each thing that the function returns
 
 
@@ -63,6 +64,15 @@ class ExerciseKey:
     def calls(self) -> list[Json]:
         """All that decides a verdict: the cases, and then the realistic inputs."""
         return [*self.cases, *(arguments for arguments, _ in self.realistic)]
+
+    @cached_property
+    def without_long_runs(self) -> ExerciseKey:
+        def is_long(arguments: Json) -> bool:
+            return any(
+                isinstance(each, int) and each > MOST_STEPS_IN_A_SHORT_RUN for each in arguments
+            )
+
+        return replace(self, realistic=[call for call in self.realistic if not is_long(call[0])])
 
     def accepted(self, call: int) -> list[Answer]:
         """Each style's answer to one of `calls`."""

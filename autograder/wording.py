@@ -82,6 +82,7 @@ def engine_wording(language: str) -> Wording:
 def load_wording(path: Path, language: str | None = None) -> Wording:
     """An assignment's `.text.json` over the engine's words, by default in the file's language."""
     stored = json.loads(path.read_bytes())
+    refuse_newer_format(path, stored.get("format"), TEXT_FORMAT)
     language = language or stored["language"]
     return Wording(language, {**engine_wording(language).entries, **stored[language]})
 

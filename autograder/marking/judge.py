@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -23,10 +24,19 @@ from autograder.wording import Phrase, phrase
 
 # Failures that say nothing of a cause, so that one is looked for and the steps are shown.
 UNNAMED = {"unrecognised", "exception", "wrong-shape", "wrong-return", "no-return", "timeout"}
+NUMBER = re.compile(r"(?<![\w.])\.?\d[\w.]*")
 
 
 def first_trial(key: ExerciseKey, program: Program) -> Trial:
-    return Trial(program, [*key.calls, *key.awkward.values()])
+    return Trial(program, [*_key_for(key, program).calls, *key.awkward.values()])
+
+
+def _key_for(key: ExerciseKey, program: Program) -> ExerciseKey:
+    """A long run is slow, and only shows a limit on the steps, which takes a number to write."""
+    numbers = (n for b in program.blocks for n in NUMBER.findall(without_comments(b.text)))
+    is_plain = all(number in ("0", "1", "2", "0.0", "1.0", "2.0", "0.5") for number in numbers)
+    imports = {name for b in program.blocks if b.kind == "import" for name in b.mentions}
+    return key.without_long_runs if is_plain and imports <= {"numpy", "math"} else key
 
 
 @dataclass(frozen=True)
@@ -48,7 +58,7 @@ class Judge:
         trusted: Mapping[str, Verdict],
     ) -> Verdict:
         """`outcomes` answer `first_trial`. `trusted` are the right exercises that it calls."""
-        own = program.own_blocks(self.whole_key.exercises)
+        key, own = _key_for(key, program), program.own_blocks(self.whole_key.exercises)
         code = "\n\n\n".join(
             b.text.rstrip() for b in own if b.kind != "import" or key.name in b.binds
         )
@@ -74,9 +84,10 @@ class Judge:
         if self.search:
             # Imported here, so that a plain self-check does not pay to load it.
             from autograder.marking.line_finder.credit import with_slip
+            from autograder.marking.line_finder.search import Work
 
-            search = self.runner, self.whole_key, program, graded, found
-            found, for_slip = with_slip(*search, thorough=self.thorough)
+            work = Work(self.runner, key, self.whole_key.exercises, program, graded, found)
+            found, for_slip = with_slip(work, thorough=self.thorough)
             share = max(share, for_slip)
         if len(found.findings) > 1 and not any(finding.location for finding in found.findings):
             verdict = replace(verdict, notes=[phrase("note.together"), *verdict.notes])

@@ -14,6 +14,9 @@ from typing import Any
 
 from autograder.sandbox.process import MOST_FILE_BYTES, MOST_MEMORY, PACKAGE
 
+if sys.platform != "win32":
+    import resource
+
 SYSTEM_LIBRARIES = ("/usr/lib", "/usr/lib64", "/usr/local/lib", "/lib", "/lib64")
 SYSTEM_FILES = ("/etc/ld.so.cache", "/dev/urandom", "/usr/share/zoneinfo", os.devnull)
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
@@ -99,8 +102,6 @@ class Guard:
 def _set_limits() -> Iterator[str]:
     if sys.platform == "win32":
         return
-    import resource
-
     limits = {
         "memory": (resource.RLIMIT_AS, MOST_MEMORY),
         "file-size": (resource.RLIMIT_FSIZE, MOST_FILE_BYTES),

@@ -12,14 +12,20 @@ import shutil
 import signal
 import sys
 import threading
+import warnings
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+import numpy as np
+
+from autograder.sandbox.call import ARRAY_AS_NUMBER
 from autograder.sandbox.child import run_job
 from autograder.sandbox.guard import Guard
-from autograder.sandbox.instruments import common_numpy_names
+from autograder.sandbox.instruments import common_numpy_names, compiled
 from autograder.sandbox.libraries import fill_in_missing_names
+from autograder.submission.syntax import without_comments
+from autograder.values import value_of
 
 
 def _prepare() -> Guard:
@@ -30,6 +36,15 @@ def _prepare() -> Guard:
     sys.dont_write_bytecode = True
     hidden = filter(None, os.environ.pop("LINREG_HIDDEN", "").split(os.pathsep))
     return Guard(Path.cwd(), map(Path, hidden))
+
+
+def _warm_up() -> None:
+    """Do once what would be slow the first time in every child."""
+    compiled(without_comments("import numpy as np"), "", ())
+    table = np.arange(6.0).reshape(3, 2)
+    with warnings.catch_warnings(action="ignore"):
+        warnings.filterwarnings("error", ARRAY_AS_NUMBER)
+        value_of(((table - table.mean(axis=0)) / table.std(axis=0), np.sum(table.T @ table**2)))
 
 
 def serve() -> NoReturn:
@@ -49,6 +64,7 @@ def serve() -> NoReturn:
     signal.signal(signal.SIGHUP, leave)
     signal.signal(signal.SIGALRM, lambda *_: os.getppid() == grader or leave())
     signal.setitimer(signal.ITIMER_REAL, 0.2, 0.2)
+    _warm_up()
     gc.freeze()  # so that a child's collector does not copy the server's pages
     with suppress(BrokenPipeError):
         while os.read(0, 1):

@@ -6,15 +6,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from autograder.key import ExerciseKey, Key
+from autograder.key import ExerciseKey
 from autograder.marking.clues import function_in
 from autograder.marking.diagnosis import Diagnosis, diagnose
-from autograder.marking.line_finder.search import FULL_EFFORT, QUICK_EFFORT, Search, Slip
+from autograder.marking.line_finder.search import FULL_EFFORT, QUICK_EFFORT, Work, find_slip
 from autograder.marking.line_finder.typing_slips import parsable_versions
 from autograder.result import Finding
-from autograder.sandbox.call import Outcome
-from autograder.sandbox.trials import Runner, Trial
-from autograder.submission.blocks import UNPARSABLE
+from autograder.sandbox.trials import Trial
 from autograder.submission.code import Program
 from autograder.submission.syntax import without_comments
 from autograder.wording import Phrase
@@ -23,27 +21,26 @@ DOES_WORK = r"^(?!['\"]|print).*( [-+*/@]|(?<!len)(?<!array)\()"
 MOST_VERSIONS = 30  # of code that does not parse
 # No edit to the code is likely to mend these, or the line is known already.
 NOT_SEARCHED = {"uses-global", "crash", "out-of-memory", "fails-on-new-inputs"}
+NAMES_NO_CAUSE = {"wrong-history", "mutates-input"}
 
 
-def with_slip(
-    runner: Runner,
-    whole_key: Key,
-    program: Program,
-    outcomes: Sequence[Outcome],
-    found: Diagnosis,
-    *,
-    thorough: bool,
-) -> tuple[Diagnosis, float]:
-    """The diagnosis with its line, and the share of the points that a slip keeps, or 0."""
-    key, first = whole_key.exercises[program.function], found.findings[0]
+def with_slip(work: Work, *, thorough: bool) -> tuple[Diagnosis, float]:
+    """The diagnosis with its line, and the share of the points that a slip keeps, or 0.
+
+    Work whose mistakes have names has its share already, so it gets a full search only if
+    `thorough`, and none at all where its one name says what to change.
+    """
+    key, program, outcomes, found = work.key, work.program, work.outcomes, work.found
+    first = found.findings[0]
     uses_a_library = any(detail.id == "error.library" for detail in first.details)
     if first.id in NOT_SEARCHED or uses_a_library:
         return found, 0
     if first.id == "syntax-error":
-        return _with_typing_slip(runner, whole_key, program, found)
+        return _with_typing_slip(work)
     is_named = found.earns and len(found.findings) == 1
-    effort = QUICK_EFFORT if is_named and not thorough else FULL_EFFORT
-    if not (slip := _search(runner, whole_key, program, outcomes, found, effort)):
+    effort = FULL_EFFORT if thorough or not found.earns else QUICK_EFFORT
+    is_told = is_named and not thorough and first.id not in NAMES_NO_CAUSE
+    if is_told or not (slip := find_slip(work, effort)):
         return _with_likely_line(key, program, found), 0
     if not slip.is_proved:  # it is one edit from a known mistake, but that may be a coincidence
         return _with_likely_line(key, program, found), _share(key, first, slip.remaining)
@@ -88,31 +85,15 @@ def _with_likely_line(key: ExerciseKey, program: Program, found: Diagnosis) -> D
     return found
 
 
-def _search(
-    runner: Runner,
-    whole_key: Key,
-    program: Program,
-    outcomes: Sequence[Outcome],
-    found: Diagnosis,
-    effort: int,
-) -> Slip | None:
-    key = whole_key.exercises[program.function]
-    try:
-        return Search(runner, key, program, outcomes, found, effort).slip(whole_key.exercises)
-    except UNPARSABLE:  # too deeply nested to write out
-        return None
-
-
 def _share(key: ExerciseKey, slip: Finding, remaining: Sequence[Finding]) -> float:
     own = key.keeps.get(slip.id, key.keeps.get("slip", 0))
     return own * math.prod(key.keeps.get(finding.id, 0) for finding in remaining)
 
 
-def _with_typing_slip(
-    runner: Runner, whole_key: Key, program: Program, found: Diagnosis
-) -> tuple[Diagnosis, float]:
+def _with_typing_slip(work: Work) -> tuple[Diagnosis, float]:
     """Once it parses, it may pass, make a known mistake, or hold a second slip."""
-    key, (first,) = whole_key.exercises[program.function], found.findings
+    runner, key, program, found = work.runner, work.key, work.program, work.found
+    (first,) = found.findings
     where = first.location
     broken = [b for b in program.blocks if b.kind == "broken" and where and b.cell == where.cell]
     if not (where and (block := next((b for b in reversed(broken) if b.line <= where.line), None))):
@@ -131,5 +112,5 @@ def _with_typing_slip(
     mended, outcomes, rest = max(tried, key=lambda each: (each[2].passed, each[2].earns))
     if rest.earns:
         return replace(found, findings=[first, *rest.findings]), _share(key, first, rest.findings)
-    slip = _search(runner, whole_key, mended, outcomes, rest, FULL_EFFORT // 2)
+    slip = find_slip(replace(work, program=mended, outcomes=outcomes, found=rest), FULL_EFFORT // 2)
     return found, _share(key, first, ()) ** 2 if slip and not slip.remaining else 0

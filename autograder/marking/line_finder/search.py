@@ -17,13 +17,13 @@ from autograder.marking.line_finder.listing import Edit, Listing
 from autograder.result import Finding, Location
 from autograder.sandbox.call import Outcome
 from autograder.sandbox.trials import Runner, Trial
-from autograder.submission.blocks import Block
+from autograder.submission.blocks import UNPARSABLE, Block
 from autograder.submission.code import Program
 
 MOST_CHARACTERS = 6000  # of code, without comments and docstrings
 # Effort is in characters compiled. These are what a call, and a turn of a loop, count as.
 CALL_EFFORT, TURN_EFFORT = 100, 10
-FULL_EFFORT, QUICK_EFFORT = 650_000, 60_000
+FULL_EFFORT, QUICK_EFFORT = 650_000, 15_000
 FIRST_BATCH = 40
 # These can hide a mistake as well as undo one, so they count only if the code then passes.
 DOUBTFUL = {"surplus", "needless", "missing", "count", "number"}
@@ -44,24 +44,37 @@ class _Candidate:
     text: str
 
 
-class Search:
-    def __init__(
-        self,
-        runner: Runner,
-        key: ExerciseKey,
-        program: Program,
-        outcomes: Sequence[Outcome],
-        found: Diagnosis,
-        effort: int,
-    ) -> None:
-        self.runner, self.key, self.program, self.found = runner, key, program, found
-        self.effort, self.outcomes = effort, outcomes
+@dataclass(frozen=True)
+class Work:
+    """A function that fails, and what is known of it."""
+
+    runner: Runner
+    key: ExerciseKey
+    exercises: Collection[str]  # the others among them are never edited
+    program: Program
+    outcomes: Sequence[Outcome]
+    found: Diagnosis
+
+
+def find_slip(work: Work, effort: int) -> Slip | None:
+    try:
+        return _Search(work, effort).likeliest()
+    except UNPARSABLE:  # too deeply nested to write out
+        return None
+
+
+class _Search:
+    def __init__(self, work: Work, effort: int) -> None:
+        self.work, self.effort = work, effort
+        self.runner, self.key, self.program = work.runner, work.key, work.program
+        found, outcomes, key = work.found, work.outcomes, work.key
+        self.found = found
         self.instruments = ["lenient"] * any(outcome.lenient for outcome in outcomes)
         self.case = found.case if found.case is not None and found.case < len(key.cases) else 0
         self.half_repair: tuple[_Candidate, list[Outcome], Diagnosis] | None = None
 
-    def slip(self, exercises: Collection[str]) -> Slip | None:
-        """The likeliest. Other `exercises` are left alone."""
+    def likeliest(self) -> Slip | None:
+        exercises = self.work.exercises
         own = self.program.own_blocks(exercises)
         listings = {
             b: Listing(b.text) for b in own if b.kind in ("function", "constant", "variable")
@@ -81,8 +94,8 @@ class Search:
             return None
         candidate, outcomes, rest = self.half_repair
         edited = self.program.with_block(candidate.block, candidate.text)
-        second = Search(self.runner, self.key, edited, outcomes, rest, 4 * QUICK_EFFORT)
-        is_proved = self.found.earns or bool(second.slip(exercises))
+        second = replace(self.work, program=edited, outcomes=outcomes, found=rest)
+        is_proved = self.found.earns or bool(find_slip(second, FULL_EFFORT // 3))
         location = candidate.block.location(candidate.edit.line)
         return Slip(location, candidate.edit.kind, rest.findings, is_proved)
 
@@ -131,10 +144,12 @@ class Search:
                 for candidate, outcomes in self._run(hopeful, sample)
                 if all(map(is_right, [key] * len(sample), outcomes, sample))
             ]
-        for candidate, outcomes in self._run(hopeful, range(len(key.cases))):
+        # A few are tried on everything at once, which saves starting another process.
+        calls = key.calls if len(hopeful) < 3 else key.cases
+        for candidate, outcomes in self._run(hopeful, range(len(calls))):
             rest = diagnose(key, outcomes, candidate.text)
             if rest.passed and self.effort > -FULL_EFFORT:
-                ((_, large),) = self._run([candidate], range(len(key.cases), len(key.calls)))
+                ((_, large),) = self._run([candidate], range(len(calls), len(key.calls)))
                 if diagnose(key, [*outcomes, *large]).passed:
                     return candidate
             elif not self.half_repair and self._leaves_a_known_mistake(candidate, rest):
@@ -147,7 +162,7 @@ class Search:
         if is_right(self.key, outcome, self.case) and not outcome.changed:
             return True
         is_named = self.found.earns and len(self.found.findings) == 1
-        is_same = outcome.value == self.outcomes[self.case].value
+        is_same = outcome.value == self.work.outcomes[self.case].value
         if is_named or is_same or self.half_repair or self._is_doubtful(candidate):
             return False
         if (answer := answer_in(outcome, self.key)) and self.key.may_be_known(answer, self.case):
