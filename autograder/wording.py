@@ -12,6 +12,7 @@ from typing import Any
 from autograder import __version__
 
 LANGUAGES = ("en", "zh")
+TEXT_FORMAT = 1  # of a homework's .text.json
 CATALOGUES = Path(__file__).parent / "messages"
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 

@@ -5,11 +5,13 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
 
-from tests.students import notebook, run, save, script, with_mistakes
+from autograder.selfcheck.terminal import closing_line
+from tests.students import homework, notebook, run, save, script, with_mistakes
 
 SEQUENTIAL = with_mistakes("gradientDescent", "sequential-update")
 
@@ -155,3 +157,12 @@ def test_a_console_without_greek_gets_the_letters_spelt_out(handout):
     printed = run("pytest", "--hint", cwd=folder, status=1, env=console).stdout
 
     assert "missing its x^i" in printed and "Raising theta_1 by 1" in printed
+
+
+def test_an_optional_exercise_does_not_hold_up_handing_in(check):
+    result = check(script(predict=""))
+    optional = {**result.exercises, "predict": replace(result.exercises["predict"], max_score=0)}
+
+    line = closing_line(replace(result, exercises=optional), homework("hw1").wording(), 7)
+
+    assert line.startswith("6 of 6 done. Answer")

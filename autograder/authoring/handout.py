@@ -23,12 +23,11 @@ from autograder.authoring.line_breaks import without_breaks_in_chinese
 from autograder.key import FORMAT as KEY_FORMAT
 from autograder.sandbox.process import PACKAGE
 from autograder.selfcheck.built_homework import KEY_SUFFIX, STOCK_COURSE, TEXT_SUFFIX
-from autograder.wording import LANGUAGES, Refusal, engine_wording, refuse_newer_format
+from autograder.wording import LANGUAGES, TEXT_FORMAT, Refusal, engine_wording, refuse_newer_format
 
 Files = dict[str, bytes]
 # A handout bundles the package without these. pyproject.toml checks that it imports none of them.
 INSTRUCTORS_SIDE = ("__main__.py", "cli.py", "commands", "platforms", "instructor", "authoring")
-TEXT_FORMAT = 1
 
 PYTEST_INI = """\
 [pytest]

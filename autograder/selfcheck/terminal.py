@@ -27,8 +27,10 @@ def report(result: Result, wording: Wording, how_to_hint: str | None) -> str:
 def closing_line(result: Result, wording: Wording, total: int) -> str:
     if result.problem:
         return wording("next.fix-file")
-    left = [name for name, verdict in result.exercises.items() if verdict.status != "passed"]
-    count = {"done": len(result.exercises) - len(left), "total": len(result.exercises)}
+    # An exercise with no points is optional, so it never stands between a student and handing in.
+    counted = {n: v for n, v in result.exercises.items() if v.max_score} or result.exercises
+    left = [name for name, verdict in counted.items() if verdict.status != "passed"]
+    count = {"done": len(counted) - len(left), "total": len(counted)}
     if left:
         name = next(iter(result.exercises[left[0]].blocked_by), left[0])
         return wording("next.exercise", **count, name=name)

@@ -67,7 +67,15 @@ def results(graded: Attempt, checked: Result, public: Key, wording: Wording) -> 
 
 def _safe_to_show(graded: Verdict, checked: Verdict | None, public: ExerciseKey) -> Verdict:
     if checked and checked.status == graded.status:
-        return checked
+        # Only grading searches for the line. What it finds holds no text of the private run's.
+        found = {finding.id: finding for finding in graded.mistakes if finding.slip}
+        mistakes = [
+            replace(each, location=found[each.id].location, slip=found[each.id].slip)
+            if each.id in found
+            else each
+            for each in checked.mistakes
+        ]
+        return replace(checked, mistakes=mistakes)
     known = [example(public, case, Outcome()).inputs for case in range(len(public.cases))]
     shown = graded.without_student_text()
     notes = [note for note in graded.notes if note.id == "note.follow-through"]
