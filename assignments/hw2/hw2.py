@@ -670,20 +670,6 @@ with when_ready():
 
 
 # %% [markdown]
-# **Question 1.** On the scaled sample, batch descent works with α = 1. Three classmates each change one
-# thing. A measures prices in dollars, not in thousands. B adds up the gradient over the 235 houses,
-# and forgets to divide by m. C loads the data twice, so that every house appears two times. For
-# each, use the formula for the gradient to say what happens to the loss curve at α = 1, and which
-# rate you would use.
-
-
-# %% [markdown]
-# **Answer 1.**
-#
-# YOUR ANSWER HERE
-
-
-# %% [markdown]
 # ## 8. Adam
 #
 # On the raw features the speed limit is just above 1e-8, set by the huge `lot_area`, and every
@@ -766,6 +752,20 @@ with when_ready():
 # runs diagonally: `year_built` is always near 2000, so its column is almost a multiple of the
 # column of ones. Both of our scalings fix that, because they shift each feature as well as
 # shrink it. Adam forgives poor scaling, but it does not replace good scaling.
+
+
+# %% [markdown]
+# **Question 1.** Here are three runs of descent on the same z-scored data. In run A the cost
+# falls at every step, and is still falling after 200. In run B it falls for ten steps, then grows
+# until it is NaN. In run C it falls quickly, then keeps jumping up and down around one level. For
+# each, say what is happening and what you would change. Which of them cannot be a correct batch
+# descent, and why?
+
+
+# %% [markdown]
+# **Answer 1.**
+#
+# YOUR ANSWER HERE
 
 
 # %% [markdown]
