@@ -41,7 +41,8 @@ class Value:
         return all(math.isfinite(n) for part in (self, *self.parts) for n in part.numbers)
 
     def agrees(self, expected: Value, tolerance: float) -> bool:
-        if self.form != expected.form:
+        is_alike = self.shape == expected.shape and self.text == expected.text
+        if not is_alike and self.form != expected.form:
             return False
         if self.numbers == expected.numbers:
             return True

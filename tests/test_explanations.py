@@ -13,6 +13,7 @@ from autograder.marking.marker import mark
 from autograder.result import as_json
 from autograder.selfcheck.terminal import describe
 from autograder.submission.files import read
+from tests.benchmarks.attempts import WRONG
 from tests.students import ROOT, homework, run, save, script, suite
 
 ATTEMPTS = suite("attempts")["case"]
@@ -85,6 +86,20 @@ STEPS = {
 def test_the_steps_show_how_far_the_work_is_right_without_a_hint(check, way):
     case, statuses = STEPS[way]
     assert [step.status for step in judged(check, case)[0].steps] == statuses.split()
+
+
+MISLED = {
+    "returns the original arrays": "centred",
+    "statistics taken after X has been centred": "times the expected",
+    "running minimum starts at zero": "whole row",
+}
+
+
+@pytest.mark.parametrize("cause", MISLED)
+def test_a_coincidence_is_not_given_as_the_cause(check, cause):
+    verdict, text = judged(check, next(case for case in WRONG if case["cause"] == cause))
+    assert verdict.steps
+    assert MISLED[cause] not in text
 
 
 def test_the_steps_are_in_a_handouts_report_in_words_and_numbers(handout):

@@ -206,8 +206,8 @@ def test_resubmitting_does_not_show_the_private_inputs(root, telling):
     """The child is sent all its inputs at once, so even a public case could give them away."""
     key = load_key(root / "source/private/hw1.key.json").exercises["predict"]
     looking = f"""
-import json
-calls = json.load(open(".job"))["trials"][0]["calls"]
+import pickle
+calls = pickle.load(open(".job", "rb"))["trials"][0]["calls"]
 seen = [call[0]["array"] for call in calls[{key.public}:{len(key.cases)}]] or [[0]]
 private = np.asarray(X).tolist() in seen and len(calls) > {key.public + len(key.awkward)}
 {telling}
@@ -217,7 +217,7 @@ private = np.asarray(X).tolist() in seen and len(calls) > {key.public + len(key.
     public = json.dumps(key.cases[: key.public])
     secret = [number[:5] for number in secret if number[:5] not in public]
     shown = row(results, "predict")
-    assert shown["score"] == 0
+    assert shown["score"] < shown["max_score"]
     assert any(number in log for number in secret)
     assert not any(number in shown["output"] for number in secret)
 

@@ -256,8 +256,9 @@ def test_no_seed_draws_a_descent_that_meets_a_safety_stop(assignment, name):
         assert (np.diff(exercise.solution(*case)[1]) < -1e-3).all()
 
 
-def test_a_stuck_loop_is_proved_endless_and_shown_at_the_loop(check):
-    body = "i = 0\nwhile i < len(y):\n    print('again')\n    h = predict(X, theta)"
+@pytest.mark.parametrize("step", ["pass", "i -= 1", "i = i - 2"])
+def test_a_stuck_loop_is_proved_endless_and_shown_at_the_loop(check, step):
+    body = f"i = 0\nwhile i < len(y):\n    print('again')\n    h = predict(X, theta)\n    {step}"
     verdict = check(cost(body, script(computeCost=""))).exercises["computeCost"]
 
     assert "can never end" in said(verdict, "computeCost")
@@ -265,9 +266,23 @@ def test_a_stuck_loop_is_proved_endless_and_shown_at_the_loop(check):
     assert verdict.printed.startswith("again\nagain")
 
 
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "while i < 5:\n    i -= 1\n    if i < -900:\n        break",
+        "while i < 5:\n    i -= 1\n    i = 5 if i < -900 else i",
+        "while i < n:\n    i -= 1\n    n -= 2",
+        "while i > -900:\n    i -= 1",
+    ],
+)
+def test_a_counter_that_falls_is_not_endless_if_something_ends_its_loop(check, loop):
+    body = f"i, n = 0, 900\n{loop}\nreturn np.mean((X @ theta - y) ** 2) / 2"
+    assert check(cost(body, script(computeCost=""))).passed
+
+
 def test_a_loop_that_is_stopped_by_the_clock_is_shown_at_the_loop_too(check, monkeypatch):
     monkeypatch.setattr("autograder.marking.marker.CHECK_SECONDS", 0.3)
-    body = "i = 0\nprint('start')\nwhile i < len(y):\n    i -= 1\n    h = predict(X, theta)"
+    body = "i = 0\nprint('start')\nwhile i < len(y):\n    i -= len(X)\n    h = predict(X, theta)"
     verdict = check(cost(body, script(computeCost=""))).exercises["computeCost"]
 
     assert (verdict.mistakes[0].id, verdict.printed) == ("timeout", "start\n")

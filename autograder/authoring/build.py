@@ -8,7 +8,10 @@ import sys
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+
+from tqdm import tqdm
 
 from autograder.authoring import handout
 from autograder.authoring.cells import as_notebook, lesson_cells
@@ -72,7 +75,8 @@ def build(assignment: HomeworkSource) -> Build:
     except (ValueError, KeyError) as error:
         advice = "Restore it, or delete it to have the class regraded on new inputs."
         raise Refusal(f"{stored} is damaged. {advice}") from error
-    private = make_key(assignment, seed, [public, *earlier])
+    progress = partial(tqdm, unit=" exercises", leave=False, disable=None)
+    private = make_key(assignment, seed, [public, *earlier], progress)
     # Keep the stored key if it will do: a new fingerprint would regrade the whole class.
     private = next((key for key in earlier if same_key(key, private)), private)
     for_students = handout.student_files(assignment, course_language(course), public, bundle=False)

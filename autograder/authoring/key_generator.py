@@ -5,7 +5,7 @@ import inspect
 import json
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -47,7 +47,10 @@ def generator_digest() -> str:
 
 
 def make_key(
-    assignment: HomeworkSource, private_seed: int | None = None, earlier: Sequence[bytes] = ()
+    assignment: HomeworkSource,
+    private_seed: int | None = None,
+    earlier: Sequence[bytes] = (),
+    progress: Callable[[list[str]], Iterable[str]] = iter,
 ) -> bytes:
     """The public key or, given a seed, a private one: the public cases and then new ones.
 
@@ -55,8 +58,9 @@ def make_key(
     """
     stored_exercises = (fields for key in earlier for fields in json.loads(key)["exercises"])
     tables = {table[1]: table for fields in stored_exercises for table in fields["tables"]}
+    names = progress([*assignment.exercises])
     with warnings.catch_warnings(action="ignore"):
-        exercises = [_fields(assignment, n, private_seed, tables) for n in assignment.exercises]
+        exercises = [_fields(assignment, name, private_seed, tables) for name in names]
     known = {"default", *GENERAL_MISTAKES}
     for fields in exercises:
         known.update(*((id, f"{fields['name']}.{id}") for id in fields["keeps"]))

@@ -4,6 +4,7 @@ multiprocessing would import the caller's main module again, and a fork is not s
 server. So a worker is a plain subprocess, which ends when its input does.
 """
 
+import gc
 import pickle
 import subprocess
 import sys
@@ -77,6 +78,7 @@ class SeparateWorker:
 def serve() -> None:
     incoming, outgoing = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
+    gc.set_threshold(100_000)  # syntax trees are many small objects, with few cycles to find
     with suppress(EOFError, BrokenPipeError), closing(Worker(pickle.load(incoming))) as worker:
         while True:
             pickle.dump(worker.mark(pickle.load(incoming)), outgoing)

@@ -35,13 +35,13 @@ def clues(
 
 
 def _rows_for_columns(function: ast.FunctionDef) -> Iterator[tuple[Phrase, int]]:
-    """`X[1]` of a table, unless it is only measured or is indexed again."""
+    """`X[1]` of a table, unless it is measured or indexed again. `X[0]` is a fair first value."""
     table = function.args.args[0].arg
     for statement in (
         n for n in ast.walk(function) if isinstance(n, ast.Assign | ast.AugAssign | ast.Return)
     ):
         if found := re.search(
-            rf"(?<!len\()(?<![\w.]){table}\[\d\](?!\[|\.(size|shape))", ast.unparse(statement)
+            rf"(?<!len\()(?<![\w.]){table}\[[1-9]\](?!\[|\.(size|shape))", ast.unparse(statement)
         ):
             yield phrase("clue.row", code=found[0], name=table), statement.lineno
 

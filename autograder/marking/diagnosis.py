@@ -42,6 +42,8 @@ def diagnose(key: ExerciseKey, outcomes: Sequence[Outcome], text: str = "") -> D
     if failing:
         found = _name(key, small, style, failing, text)
         idle = _hands_back(key, answers[failing[0]], failing[0]) or _is_constant(small)
+        if idle and len(found.findings) > 1:  # doing nothing looks like leaving out every step
+            found = Diagnosis([Finding("unrecognised")])
         case = failing[0] if found.case is None else found.case
         return Diagnosis(found.findings, found.earns and not idle, case, failing, notes, idle)
 

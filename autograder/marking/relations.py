@@ -20,8 +20,8 @@ def relation(name: str, yours: Sequence[Value], right: Sequence[Value], case: in
     if misses or any(value.text for value in right):
         return []
     got, expected = _joined(yours), _joined(right)
-    if np.ptp(got) == 0:
-        return [phrase("relation.constant", name=name, value=show(float(got[0])))]
+    if np.ptp(got) < 1e-9:
+        return [phrase("relation.constant", name=name, value=show(round(got[0], 9) + 0.0))]
     if (got == got.round()).all():
         return [phrase("relation.whole", name=name)]
     if any(_close(got, expected.round(digits)) for digits in range(4)):
@@ -75,4 +75,4 @@ def _factor(got: Array, expected: Array) -> float | None:
     largest = np.abs(expected).argmax()
     with np.errstate(all="ignore"):
         factor = float(got[largest] / expected[largest])
-        return factor if np.isfinite(factor) and _close(got, factor * expected) else None
+        return factor if 1e-9 < abs(factor) < np.inf and _close(got, factor * expected) else None

@@ -9,6 +9,7 @@ import builtins
 import io
 import json
 import os
+import pickle
 import re
 import signal
 import sys
@@ -42,7 +43,7 @@ RAISED = Outcome(error=Error("raised")).to_json()
 
 def run_job(guard: Guard, once_confined: Callable[[], None] = lambda: None) -> NoReturn:
     try:
-        job = json.loads(Path(JOB).read_bytes())
+        job = pickle.loads(Path(JOB).read_bytes())
         replies = os.open(REPLIES, os.O_WRONLY | os.O_APPEND)
 
         def write(line: bytes) -> None:
@@ -74,7 +75,7 @@ class _Calls:
         self.loader, self.trial, self.printed, self.reply = loader, trial, printed, loader.reply
         self.seen: set[float] = set()
         self.instruments = list(trial["instruments"])
-        texts = (loader.blocks[str(number)][0] for number in trial["blocks"])
+        texts = (loader.blocks[number][0] for number in trial["blocks"])
         if not any(HIDDEN_STATE.search(without_comments(t)) for t in texts):
             self.instruments.append("watch")
         vars(builtins)["__seen__"] = self._see

@@ -61,11 +61,11 @@ class Loader:
     def _run_all(self, numbers: Sequence[int], namespace: Namespace, called: Sequence[str]) -> None:
         failures = [number for number in numbers if not self._run(number, namespace, called)]
         for number in failures:  # it may need a cell that is further down, and was run earlier
-            if namespace.keys().isdisjoint(self.blocks[str(number)][1]):
+            if namespace.keys().isdisjoint(self.blocks[number][1]):
                 self._run(number, namespace, called)
 
     def _run(self, number: int, namespace: Namespace, called: Sequence[str]) -> bool:
-        binds = self.blocks[str(number)][1]
+        binds = self.blocks[number][1]
         before = {n: namespace.get(n, getattr(builtins, n, None)) for n in binds if n in called}
         self.reply("loading", number)
         try:
@@ -80,7 +80,7 @@ class Loader:
 
     def code(self, number: int) -> CodeType:
         if (key := (number, *self.instruments)) not in self._compiled:
-            text = self.blocks[str(number)][0]
+            text = self.blocks[number][0]
             self._compiled[key] = compiled(text, f"{BLOCK}{number}>", self.instruments)
         return self._compiled[key]
 

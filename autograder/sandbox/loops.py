@@ -33,7 +33,19 @@ def deciding_names(loop: ast.While, *, in_try: bool) -> list[str]:
         more := {n for changed, used in effects if changed & names for n in used | steering} - names
     ):
         names |= more
-    return sorted(names)
+    return sorted(names - _moving_away(loop, inside))
+
+
+def _moving_away(loop: ast.While, inside: list[ast.AST]) -> set[str]:
+    """The counter, if it only ever moves away from its bound: then no value of it ends the loop."""
+    test = re.fullmatch(r"(\w+) ([<>])=? (?!.*\b\1\b)[\w.()\[\]]+", ast.unparse(loop.test))
+    if not test or any(isinstance(node, EXITS) for node in inside):
+        return set()
+    counter, away = test[1], {"<": "-", ">": "[+]"}[test[2]]
+    statements = (node for node in inside if isinstance(node, ast.stmt))
+    changes = (ast.unparse(s) for s in statements if _names(loop.test) & {*_may_change(s)})
+    step = rf"{counter} ({away}=|= {counter} {away}) \d+"
+    return {counter} if all(re.fullmatch(step, change) for change in changes) else set()
 
 
 def _names(node: ast.AST) -> set[str]:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import pickle
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -122,7 +123,7 @@ class Runner:
 
         job = {"trials": list(map(packed, trials)), "blocks": blocks, "libraries": self.libraries}
         seconds = EDIT_SECONDS if len(trials[0].edits) > 1 else self.seconds
-        content, ending = self.sandbox.run(json.dumps(job).encode(), self._beside.files, seconds)
+        content, ending = self.sandbox.run(pickle.dumps(job), self._beside.files, seconds)
         return self._read(content), ending
 
     def _read(self, content: bytes) -> _Replies:

@@ -16,11 +16,12 @@ import psutil
 
 from tests import downloads
 from tests.benchmarks import plain_course
-from tests.benchmarks.classes import submission, with_saved_plots
+from tests.benchmarks.classes import messy_submission, submission, with_saved_plots
 from tests.students import ROOT, notebook, run, save, script, suite
 
 ASSIGNMENTS = ("hw1", "hw2")
 REPEATS = 7
+MOST_TIMES_ONE = {"right": 1.5, "wrong": 2, "20 MB": 2}
 CHECK_IN_A_NOTEBOOK = """
 import sys, time
 from autograder.notebook import check
@@ -75,7 +76,7 @@ def self_checks(work):
             target = (name, kind) == ("hw1", "right")
             taken = seconds("pytest", **options)
             ratio = f"{taken / one:.2f} x one assertion"
-            show(f"{name} pytest, {kind}", taken, ratio, holds=taken <= 2 * one or not target)
+            show(f"{name} pytest, {kind}", taken, ratio, holds=taken <= MOST_TIMES_ONE[kind] * one)
             taken = seconds("autograder", "check", **options)
             ratio = f"{validate / taken:.1f} x faster than validate"
             show(
@@ -96,7 +97,7 @@ def self_checks(work):
             show(f"{name} check(f), {kind}", float(run("live", cwd=folder).stderr))
 
 
-def course_with(work, name, students, title):
+def course_with(work, name, students, title, submission=submission):
     course = shutil.copytree(work / "course", work / title)
     for number in range(students):
         file, content = submission(name, number)
@@ -132,6 +133,7 @@ def grading(work, students):
     autograde, both = stock(work, students)
     show("linreg init", seconds("autograder", "init", "course", cwd=work))
     show("linreg build", seconds("autograder", "build", cwd=work / "course"))
+    show("linreg upgrade", seconds("autograder", "upgrade", cwd=work / "course"))
     show("linreg demo", seconds("autograder", "demo", cwd=work))
     taken = seconds("autograder", "gradescope", "hw1", "--out", "a.zip", cwd=work / "course")
     show("linreg gradescope", taken)
@@ -143,8 +145,13 @@ def grading(work, students):
         course = course_with(work, name, students, f"linreg-{name}")
         small = seconds("autograder", "grade", name, cwd=course)
         ratio = f"{both / small:.1f} x faster than stock with feedback"
-        show(f"{name} linreg grade, {students}", small, ratio, holds=small * 25 <= both)
+        target = 60 if name == "hw1" else 25
+        show(f"{name} linreg grade, {students}", small, ratio, holds=small * target <= both)
         show(f"{name} linreg grade, unchanged", seconds("autograder", "grade", name, cwd=course))
+    course = course_with(work, "hw1", students, "messy", messy_submission)
+    taken = seconds("autograder", "grade", "hw1", cwd=course)
+    ratio = f"{both / taken:.1f} x faster than stock with feedback"
+    show(f"hw1 linreg grade, {students}, messy", taken, ratio, holds=taken * 35 <= both)
     large_classes(work, 10 * students, small)
 
 

@@ -13,9 +13,7 @@ from autograder.marking.line_finder.statements import rearranged, restated, supp
 LIKELY = 4.85  # the highest cost of the edits that are tried first
 
 
-def likely_edits(
-    listing: Listing, parameters: Sequence[str], known: Sequence[str]
-) -> Iterator[Edit]:
+def statement_edits(listing: Listing, parameters: Sequence[str]) -> Iterator[Edit]:
     """`parameters` are in the order that the caller passes them."""
     match listing.tree.body[0]:
         case ast.FunctionDef(name=name, args=given, lineno=row) as function:
@@ -28,6 +26,12 @@ def likely_edits(
         yield from supplemented(listing, statement)
         for cost, kind, text in restated(listing, statement):
             yield Edit(cost, kind, listing.line(statement), listing.with_text({statement: text}))
+
+
+def likely_edits(
+    listing: Listing, parameters: Sequence[str], known: Sequence[str]
+) -> Iterator[Edit]:
+    yield from statement_edits(listing, parameters)
     for node, twins in _with_twins(listing):
         options = (*corrected(listing, node, known), *completed(listing, node))
         yield from _in_place(listing, node, twins, (o for o in options if o[0] <= LIKELY))

@@ -12,7 +12,12 @@ from itertools import islice, permutations
 
 from autograder.key import ExerciseKey
 from autograder.marking.diagnosis import Diagnosis, answer_in, diagnose, is_right
-from autograder.marking.line_finder.edits import likely_edits, unlikely_edits, untidiness
+from autograder.marking.line_finder.edits import (
+    likely_edits,
+    statement_edits,
+    unlikely_edits,
+    untidiness,
+)
 from autograder.marking.line_finder.listing import Edit, Listing
 from autograder.result import Finding, Location
 from autograder.sandbox.call import Outcome
@@ -71,6 +76,8 @@ class _Search:
         self.found = found
         self.instruments = ["lenient"] * any(outcome.lenient for outcome in outcomes)
         self.case = found.case if found.case is not None and found.case < len(key.cases) else 0
+        # Most edits of an endless loop are endless too, and use up every turn that they are given.
+        self.turn_effort = TURN_EFFORT * (4 if found.ids == ["timeout"] else 1)
         self.half_repair: tuple[_Candidate, list[Outcome], Diagnosis] | None = None
 
     def likeliest(self) -> Slip | None:
@@ -86,7 +93,10 @@ class _Search:
         self.runner.stops = 0
         tried = {(block, listing.text({})) for block, listing in listings.items()}
         likely = partial(likely_edits, parameters=self.key.parameters, known=known)
-        for stage in likely, partial(unlikely_edits, known=known):
+        stages = [likely, partial(unlikely_edits, known=known)]
+        if self.found.ids == ["mutates-input"]:  # every number is right, so every formula is
+            stages = [partial(statement_edits, parameters=self.key.parameters)]
+        for stage in stages:
             edits = ((b, listing, e) for b, listing in listings.items() for e in stage(listing))
             if self.effort > 0 and (repair := self._repair(self._ranked(edits, tried))):
                 return Slip(repair.block.location(repair.edit.line), repair.edit.kind)
@@ -192,5 +202,5 @@ class _Search:
         arguments = [self.key.calls[call] for call in calls]
         outcomes = self.runner.try_edits(Trial(self.program, arguments, self.instruments, edits))
         self.effort -= sum(len(text) + CALL_EFFORT * len(calls) for _, text in edits)
-        self.effort -= TURN_EFFORT * (self.runner.turns - turns)
+        self.effort -= self.turn_effort * (self.runner.turns - turns)
         return list(zip(candidates, outcomes, strict=True))
