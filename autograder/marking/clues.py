@@ -26,7 +26,7 @@ def clues(
 ) -> list[tuple[Phrase, Location | None]]:
     """Each with its line, if it has one."""
     found = [*_clues(function), *_after_loops(function)]
-    if len(key.shapes[0]) == 2:
+    if len(key.shapes[0]) == 2 and f"{function.args.args[0].arg}[" in block.text:
         found += _rows_for_columns(function)
     once = {clue.id: (clue, line) for clue, line in reversed(found)}
     return [

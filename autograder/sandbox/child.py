@@ -19,7 +19,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from operator import length_hint
-from pathlib import Path
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -43,7 +42,8 @@ RAISED = Outcome(error=Error("raised")).to_json()
 
 def run_job(guard: Guard, once_confined: Callable[[], None] = lambda: None) -> NoReturn:
     try:
-        job = pickle.loads(Path(JOB).read_bytes())
+        with open(JOB, "rb") as file:
+            job = pickle.load(file)
         replies = os.open(REPLIES, os.O_WRONLY | os.O_APPEND)
 
         def write(line: bytes) -> None:

@@ -5,6 +5,7 @@ import io
 import re
 import sys
 import tokenize
+from functools import lru_cache
 
 OLDEST = 3, 11
 # An f-string as that Python sees one: a plain string, which ends at its own kind of quote.
@@ -35,6 +36,7 @@ def _refuse_newer_f_strings(text: str) -> None:
             raise SyntaxError("f-string: this needs Python 3.12", ("", row, column, token.line))
 
 
+@lru_cache(maxsize=256)
 def without_comments(text: str) -> str:
     """Nor docstrings. It is for searching, and works on code that does not parse."""
     return re.sub(r"""(?s)\"\"\".*?\"\"\"|'''.*?'''|#[^\n]*""", "", text)
