@@ -4,7 +4,6 @@ import argparse
 import atexit
 import gc
 import importlib
-import os
 import sys
 from pathlib import Path
 
@@ -24,8 +23,6 @@ def main(argv: list[str] | None = None) -> int:
 
 def _run(arguments: argparse.Namespace) -> int:
     """Each command is imported only when it is asked for: nbgrader alone takes a second to load."""
-    # No matrix here is large, and idle BLAS threads spin on the cores that the workers need.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from autograder.values import printable
 
     # Optional in jsonschema and of no use here, this takes half of the time to import nbgrader.

@@ -58,6 +58,7 @@ class ExerciseKey:
     signs: Mapping[str, str] = field(default_factory=dict)  # mistake id -> see `Change.sign`
     places: Mapping[str, str] = field(default_factory=dict)  # see `Exercise.places`
     unavoidable: Sequence[str] = ()  # awkward inputs on which the solution has trouble too
+    fractions: Sequence[float] = ()  # the numbers below 1 that the formula itself has
     alone: Sequence[str] = ()  # mistakes that hide every other, and so prove little
 
     @property

@@ -1,14 +1,14 @@
 """`pytest` in an assignment's folder: one test per exercise, and a report without tracebacks."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pytest
 
 from autograder.sandbox.process import Sandbox
-from autograder.selfcheck.command import survive_any_console
+from autograder.selfcheck.command import spare_the_cores, survive_any_console
 
 __all__ = [
     "check",
@@ -31,6 +31,7 @@ class Marked:
 MARKED = pytest.StashKey[list[Marked]]()  # several, in a folder above two homeworks
 REPORTED = pytest.StashKey[list[Marked]]()
 NAMED_FILE = pytest.StashKey[Path]()
+SANDBOX = pytest.StashKey[Sandbox]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -40,6 +41,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     """`pytest hw1.ipynb` checks that file. pytest itself would look for tests in it."""
+    spare_the_cores()
+    with suppress(OSError):  # the fixture tries again, where a failure is explained
+        _sandbox(config)
     for i, path in enumerate(Path(argument).absolute() for argument in config.args):
         names = [key.name.partition(".")[0] for key in sorted(path.parent.glob("*.key.json"))]
         if names and path.suffix in (".py", ".ipynb") and not path.name.startswith("test_"):
@@ -47,21 +51,28 @@ def pytest_configure(config: pytest.Config) -> None:
             config.args[i], config.stash[NAMED_FILE] = str(path.with_name(f"test_{name}.py")), path
 
 
+def _sandbox(config: pytest.Config) -> Sandbox:
+    """Started early, so that it warms up while pytest collects and NumPy loads."""
+    if SANDBOX not in config.stash:
+        stack = ExitStack()
+        config.add_cleanup(stack.close)
+        config.stash[SANDBOX] = stack.enter_context(Sandbox())
+    return config.stash[SANDBOX]
+
+
 @pytest.fixture(scope="module")
 def marked(request: pytest.FixtureRequest) -> Marked:
     """Marks the selected exercises together, in one child process."""
-    with Sandbox() as sandbox:
-        # Imported here, so that NumPy loads while the sandbox starts.
-        from autograder.selfcheck import saved_work, terminal
-        from autograder.selfcheck.built_homework import BuiltHomework
+    from autograder.selfcheck import saved_work, terminal
+    from autograder.selfcheck.built_homework import BuiltHomework
 
-        folder = Path(request.path).parent
-        homework = BuiltHomework(request.path.stem.removeprefix("test_"), folder)
-        selected = [item.name.removeprefix("test_") for item in request.session.items]
-        only = [name for name in homework.key.exercises if name in selected]
-        hint = bool(request.config.getoption("--hint", False))
-        work = request.config.stash.get(NAMED_FILE, folder)
-        result, path = saved_work.check(work, homework, sandbox, only=only, hint=hint)
+    folder = Path(request.path).parent
+    homework = BuiltHomework(request.path.stem.removeprefix("test_"), folder)
+    selected = [item.name.removeprefix("test_") for item in request.session.items]
+    only = [name for name in homework.key.exercises if name in selected]
+    hint = bool(request.config.getoption("--hint", False))
+    work = request.config.stash.get(NAMED_FILE, folder)
+    result, path = saved_work.check(work, homework, _sandbox(request.config), only=only, hint=hint)
     wording, how_to_hint = homework.wording(), None if hint else "pytest --hint"
 
     def report(names: list[str]) -> str:

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from contextlib import chdir
 from functools import cache
@@ -19,6 +20,19 @@ from tests.students import homework, run, save
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_starts(tmp_path_factory):
+    """The tests start nbgrader and Jupyter a hundred times, and each start can be halved.
+
+    jsonschema does without rfc3987_syntax, which builds a grammar as it is imported.
+    """
+    folder = save(tmp_path_factory.mktemp("path") / "rfc3987_syntax.py", "raise ImportError").parent
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+        patch.setenv("OPENBLAS_NUM_THREADS", "1")
+        yield
 
 
 @pytest.fixture(scope="session")

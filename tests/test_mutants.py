@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from tests.benchmarks import accuracy, grader
+from tests.benchmarks import accuracy
 from tests.benchmarks.mutants import ASSIGNMENTS, mutants, styles
-from tests.students import script
+from tests.students import homework, script
 
 SAMPLE = 150  # of each homework
 EXERCISES = [(name, exercise) for name in ASSIGNMENTS for exercise in styles(name)]
@@ -22,8 +22,8 @@ def test_five_different_right_answers_all_pass(check, assignment, exercise):
 
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)
-def test_the_grader_agrees_with_an_independent_judge(sandbox, assignment):
-    keys = grader.key(assignment), grader.key(assignment, seed=7)
+def test_the_grader_agrees_with_an_independent_judge(sandbox, private_key, assignment):
+    keys = homework(assignment).key, private_key(assignment)
     sample = random.Random(0).sample(mutants(assignment), SAMPLE)
 
     results = [accuracy.marked(sandbox, mutant, *keys) for mutant in sample]

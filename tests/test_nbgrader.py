@@ -17,13 +17,6 @@ MISTAKES = {
 }
 
 
-@pytest.fixture(autouse=True)
-def quick_start(tmp_path, monkeypatch):
-    """jsonschema can do without this library, which takes half of each nbgrader command's time."""
-    blocker = save(tmp_path / "blocked/rfc3987_syntax.py", "raise ImportError")
-    monkeypatch.setenv("PYTHONPATH", str(blocker.parent), prepend=os.pathsep)
-
-
 @pytest.mark.parametrize("origin", ["init", "clone"])
 def test_from_release_to_feedback_through_the_exchange(origin, request, tmp_path):
     root = request.getfixturevalue("course") if origin == "init" else clone(tmp_path / "clone")

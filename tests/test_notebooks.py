@@ -145,7 +145,10 @@ def test_check_names_the_mistake_and_draws_the_wrong_descent(handout):
     filled = notebook(gradientDescent=with_mistakes("gradientDescent", "sequential-update"))
     code = [cell for cell in filled["cells"] if cell["cell_type"] == "code"]
     wanted = ("def ", "check(gradientDescent)", ".updates(")
-    cells = [code[0], *(c for c in code if any(text in "".join(c["source"]) for text in wanted))]
+    cells = [
+        code[0],
+        *(c for c in code[1:] if any(text in "".join(c["source"]) for text in wanted)),
+    ]
     found = outputs(filled | {"cells": cells}, handout())
 
     message, picture, points = (output.data for output in found["check-gradientDescent"])

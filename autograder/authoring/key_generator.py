@@ -1,5 +1,6 @@
 """Compute an answer key, and prove that it tells every mistake apart."""
 
+import ast
 import hashlib
 import inspect
 import json
@@ -105,8 +106,15 @@ def _fields(assignment: HomeworkSource, name: str, private_seed: int | None, tab
         "steps": solution_steps(exercise, source, worded, public) if worded else [],
         "signs": {change.id: change.sign for change in exercise.mistakes if change.sign},
         "places": exercise.places,
+        "fractions": _fractions(source),
         "alone": sorted(ids - {change.id for change in exercise.mistakes if not change.alone}),
     }
+
+
+def _fractions(source: SolutionText) -> list[float]:
+    nodes = ast.walk(ast.parse(source.standalone()))
+    values = (node.value for node in nodes if isinstance(node, ast.Constant))
+    return sorted({value for value in values if isinstance(value, float) and 0 < value < 1})
 
 
 def _realistic(exercise: Exercise, source: SolutionText) -> list[Json]:

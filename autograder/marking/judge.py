@@ -24,7 +24,9 @@ from autograder.wording import Phrase, phrase
 
 # Failures that say nothing of a cause, so that one is looked for and the steps are shown.
 UNNAMED = {"unrecognised", "exception", "wrong-shape", "wrong-return", "no-return", "timeout"}
-NUMBER = re.compile(r"(?<![\w.])\.?\d[\w.]*")
+NUMBER = re.compile(r"(?<![\w.])\.?\d(?:[eE]-|[\w.])*")
+DECIMAL = re.compile(r"(\d+\.?\d*|\.\d+)(e-\d+)?")
+COMPARES = re.compile(r"[<>]|[=!]=|\bif\b|close|min|max|clip|where")
 
 
 def first_trial(key: ExerciseKey, program: Program) -> Trial:
@@ -33,8 +35,9 @@ def first_trial(key: ExerciseKey, program: Program) -> Trial:
 
 def _key_for(key: ExerciseKey, program: Program) -> ExerciseKey:
     """A long run is slow, and only shows a limit on the steps, which takes a number to write."""
-    numbers = (n for b in program.blocks for n in NUMBER.findall(without_comments(b.text)))
-    is_plain = all(number in ("0", "1", "2", "0.0", "1.0", "2.0", "0.5") for number in numbers)
+    text = "\n".join(without_comments(block.text) for block in program.blocks)
+    harmless = {0, 0.5, 1, 2, *(() if COMPARES.search(text) else key.fractions)}
+    is_plain = all(DECIMAL.fullmatch(n) and float(n) in harmless for n in NUMBER.findall(text))
     imports = {name for b in program.blocks if b.kind == "import" for name in b.mentions}
     return key.without_long_runs if is_plain and imports <= {"numpy", "math"} else key
 

@@ -19,6 +19,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from operator import length_hint
+from pathlib import Path
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -42,8 +43,7 @@ RAISED = Outcome(error=Error("raised")).to_json()
 
 def run_job(guard: Guard, once_confined: Callable[[], None] = lambda: None) -> NoReturn:
     try:
-        with open(JOB, "rb") as file:
-            job = pickle.load(file)
+        job = pickle.loads(Path(JOB).read_bytes())
         replies = os.open(REPLIES, os.O_WRONLY | os.O_APPEND)
 
         def write(line: bytes) -> None:

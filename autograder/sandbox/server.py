@@ -19,7 +19,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from autograder.sandbox.call import ARRAY_AS_NUMBER
+from autograder.sandbox.call import ARRAY_AS_NUMBER, describe
 from autograder.sandbox.child import run_job
 from autograder.sandbox.guard import Guard
 from autograder.sandbox.instruments import common_numpy_names, compiled
@@ -41,6 +41,7 @@ def _prepare() -> Guard:
 def _warm_up() -> None:
     """Do once what would be slow the first time in every child."""
     compiled(without_comments("import numpy as np"), "", ())
+    describe(ValueError())
     table = np.arange(6.0).reshape(3, 2)
     with warnings.catch_warnings(action="ignore"):
         warnings.filterwarnings("error", ARRAY_AS_NUMBER)

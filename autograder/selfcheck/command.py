@@ -50,6 +50,7 @@ def run_check(arguments: argparse.Namespace) -> int:
 def exit_status(command: Callable[[], int]) -> int:
     """Run a command. A refusal is one line and status 2, with no traceback."""
     survive_any_console()
+    spare_the_cores()
     try:
         return command()
     except (Refusal, OSError) as refusal:
@@ -57,6 +58,11 @@ def exit_status(command: Callable[[], int]) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+
+
+def spare_the_cores() -> None:
+    """Call before NumPy loads. Its idle BLAS threads would spin while the sandbox needs a core."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def survive_any_console() -> None:

@@ -9,7 +9,7 @@ from autograder.marking.line_finder.listing import REDUCTIONS, Listing, Options,
 from autograder.sandbox.instruments import common_numpy_names
 
 CONFUSED = (
-    REDUCTIONS,
+    tuple(name for name in REDUCTIONS if name != "median"),  # its first call loads numpy.ma
     ("sum", "average"),
     ("amin", "amax"),
     ("minimum", "maximum"),
@@ -139,7 +139,7 @@ def _other_functions(owner: str, name: str) -> Options:
     for family in CONFUSED:
         if name in family:
             yield from ((1.5, "function", owner + other) for other in family if other != name)
-    if not owner and name in REDUCTIONS:
+    if name == "median" or (not owner and name in REDUCTIONS):
         yield from ((2, "function", f"np.{other}") for other in ("sum", "mean"))
 
 
