@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import sys
 import textwrap
 from contextlib import suppress
@@ -312,3 +313,11 @@ def test_a_course_among_the_libraries_is_hidden_and_they_are_not(tmp_path, monke
         result = mark(read(save(tmp_path / "hw1.py", cost(body))), homework("hw1").key, own)
 
     assert result.exercises["computeCost"].printed == "open\n"
+
+
+def test_a_limit_written_with_the_formulas_own_numbers_still_meets_the_long_run(check):
+    right = suite("hw2")["correct"]["adamDescent"]
+    loop = re.search(r"(?m)^    for (\w+) in .*:\n", right)
+    capped = right.replace(loop[0], f"{loop[0]}        if {loop[1]} > 1 / (1 - 0.999): break\n")
+    verdict = check(script("hw2", adamDescent=capped), "hw2").exercises["adamDescent"]
+    assert [finding.id for finding in verdict.mistakes] == ["fails-on-real-data"]
