@@ -117,7 +117,8 @@ def _show(name: str, verdict: Verdict, wording: Wording, hint: bool, in_notebook
         display = sys.modules["IPython.display"].display
         # Each line wraps by itself at the page's width, and keeps its indent when it does.
         lines = terminal.describe(name, verdict, wording, how_to_hint, wrap=False).split("\n")
-        row = '<pre style="white-space: pre-wrap; margin: 0; padding-left: {}ch">{}</pre>'
+        style = "white-space: pre-wrap; word-break: normal; overflow-wrap: anywhere; margin: 0"
+        row = f'<pre style="{style}; padding-left: {{}}ch">{{}}</pre>'
         rows = "".join(row.format(len(x) - len(x.lstrip()), escape(x.strip())) for x in lines)
         border = f"border-left: 4px solid {COLOURS.get(verdict.status, sketch.GREY)}"
         html = f'<div style="{border}; padding: 4px 10px">{rows}</div>'

@@ -47,7 +47,9 @@ class Value:
         if self.numbers == expected.numbers:
             return True
         if len(self.numbers) > 12:
-            return bool(close(np.array(self.numbers), np.array(expected.numbers), tolerance).all())
+            with np.errstate(all="ignore"):  # an infinity is just a wrong answer
+                both = np.array(self.numbers), np.array(expected.numbers)
+                return bool(close(*both, tolerance).all())
         pairs = zip(self.numbers, expected.numbers, strict=True)
         return all(close(a, b, tolerance) for a, b in pairs)
 

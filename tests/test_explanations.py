@@ -265,3 +265,12 @@ def test_every_kind_of_slip_and_every_explanation_has_words():
         f"slip.{kind}" for kind in re.findall(r'(?:yield |\(|Edit\()[\d.]+, "([a-z-]+)", ', sources)
     }
     assert len(used) > 100 and not used - entries.keys()
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_infinite_result_raises_no_warning_in_the_checker(check):
+    code = "def predict(X, theta):\n    return X @ theta / 0"
+    verdict, _ = judged(
+        check, {"assignment": "hw1", "exercise": "predict", "code": code}, hint=True
+    )
+    assert verdict.status == "failed"

@@ -16,7 +16,7 @@ class Usage:
 
 
 def usage(pid: int) -> Usage:
-    with suppress(OSError, IndexError):
+    with suppress(OSError, IndexError, AttributeError):  # Wine has /proc, but no sysconf
         # proc(5) numbers these from 3: state 3, utime 14, stime 15, num_threads 20.
         fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
         cpu = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")

@@ -31,7 +31,8 @@ keys = {path.stem: load_key(path) for path in folder.glob("*.json")}
 with process.Sandbox() as sandbox:
     for file in folder.glob("works/*/hw*"):
         both = (keys[f"{file.stem}-{side}"] for side in ("public", "private"))
-        results = [mark(read(file), key, sandbox) for key in both]
+        work = read(file, pathlib.Path("assignments", file.stem))
+        results = [mark(work, key, sandbox) for key in both]
         scores[file.parent.name] = [results[0].passed, results[1].passed, results[1].score]
 libraries.fill_in_missing_names()
 names = [name.rpartition(".") for name in instruments.common_numpy_names()]
