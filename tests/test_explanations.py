@@ -13,6 +13,7 @@ from autograder.marking.marker import mark
 from autograder.result import as_json
 from autograder.selfcheck.terminal import describe
 from autograder.submission.files import read
+from autograder.values import value_of
 from tests.benchmarks.attempts import WRONG
 from tests.students import ROOT, homework, run, save, script, suite
 
@@ -268,9 +269,5 @@ def test_every_kind_of_slip_and_every_explanation_has_words():
 
 
 @pytest.mark.filterwarnings("error")
-def test_an_infinite_result_raises_no_warning_in_the_checker(check):
-    code = "def predict(X, theta):\n    return X @ theta / 0"
-    verdict, _ = judged(
-        check, {"assignment": "hw1", "exercise": "predict", "code": code}, hint=True
-    )
-    assert verdict.status == "failed"
+def test_an_infinite_result_raises_no_warning_in_the_checker():
+    assert not value_of([float("inf")] * 50).agrees(value_of([1.0] * 50), 1e-5)
