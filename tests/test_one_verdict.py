@@ -281,6 +281,11 @@ def test_a_counter_that_falls_is_not_endless_if_something_ends_its_loop(check, l
     assert check(cost(body, script(computeCost=""))).passed
 
 
+def test_a_loop_that_an_overflow_will_end_is_not_called_endless(check):
+    verdict = check(cost("i = 0\nwhile i < 5:\n    i -= 1\n    h = 0.9**i", script(computeCost="")))
+    assert "OverflowError" in said(verdict.exercises["computeCost"], "computeCost")
+
+
 def test_a_loop_that_is_stopped_by_the_clock_is_shown_at_the_loop_too(check, monkeypatch):
     monkeypatch.setattr("autograder.marking.marker.CHECK_SECONDS", 0.3)
     body = "i = 0\nprint('start')\nwhile i < len(y):\n    i -= len(X)\n    h = predict(X, theta)"

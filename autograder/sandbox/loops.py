@@ -37,15 +37,19 @@ def deciding_names(loop: ast.While, *, in_try: bool) -> list[str]:
 
 
 def _moving_away(loop: ast.While, inside: list[ast.AST]) -> set[str]:
-    """The counter, if it only ever moves away from its bound: then no value of it ends the loop."""
+    """The counter, if all that the loop does with it is to move it away from its bound."""
     test = re.fullmatch(r"(\w+) ([<>])=? (?!.*\b\1\b)[\w.()\[\]]+", ast.unparse(loop.test))
     if not test or any(isinstance(node, EXITS) for node in inside):
         return set()
     counter, away = test[1], {"<": "-", ">": "[+]"}[test[2]]
-    statements = (node for node in inside if isinstance(node, ast.stmt))
-    changes = (ast.unparse(s) for s in statements if _names(loop.test) & {*_may_change(s)})
+    uses = (
+        ast.unparse(node)
+        for node in inside
+        if isinstance(node, ast.stmt)
+        if counter in _names(node) or _names(loop.test) & {*_may_change(node)}
+    )
     step = rf"{counter} ({away}=|= {counter} {away}) \d+"
-    return {counter} if all(re.fullmatch(step, change) for change in changes) else set()
+    return {counter} if all(re.fullmatch(step, use) for use in uses) else set()
 
 
 def _names(node: ast.AST) -> set[str]:
