@@ -41,10 +41,6 @@ class Call:
     changed: bool = False
 
 
-def is_wrong(mutant):
-    return judge(mutant) == "wrong"
-
-
 def judge(mutant):
     function = load(mutant)
     ordinary = _distance(function, mutant.exercise, edge=False)
