@@ -5,6 +5,7 @@ import atexit
 import gc
 import importlib
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 from autograder.selfcheck.command import exit_status, make_parser, run_check
@@ -23,6 +24,7 @@ def main(argv: list[str] | None = None) -> int:
 
 def _run(arguments: argparse.Namespace) -> int:
     """Each command is imported only when it is asked for: nbgrader alone takes a second to load."""
+    from autograder.instructor.workers import head_start
     from autograder.values import printable
 
     # Optional in jsonschema and of no use here, this takes half of the time to import nbgrader.
@@ -31,7 +33,9 @@ def _run(arguments: argparse.Namespace) -> int:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     try:
-        told = importlib.import_module(f"autograder.commands.{arguments.command}").run(arguments)
+        with head_start(arguments.jobs) if arguments.command == "grade" else nullcontext():
+            command = importlib.import_module(f"autograder.commands.{arguments.command}")
+            told = command.run(arguments)
     except ModuleNotFoundError as missing:
         if missing.name not in INSTRUCTOR_LIBRARIES:
             raise

@@ -6,7 +6,6 @@ the first batch that it had not finished.
 """
 
 import json
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -34,12 +33,11 @@ from autograder.instructor.freshness import (
 from autograder.instructor.gradebook import save_marks, students_in
 from autograder.instructor.handed_out import handout_lines
 from autograder.instructor.record import FORMAT, Record, load_record, save_record
-from autograder.instructor.workers import Scheme, SeparateWorker, Worker
+from autograder.instructor.workers import Scheme, SeparateWorker, Worker, workers_for
 from autograder.key import Key
 from autograder.wording import Phrase, Refusal
 
 BATCH = 50
-LARGE_CLASS = 64  # below this, starting more processes costs more time than it saves
 
 
 @dataclass(frozen=True)
@@ -106,17 +104,14 @@ def grade_class(
         return record, previous
 
     run = Run(key, {}, {})
-    jobs = max(min(jobs or _cores(), len(students)), 1)
     with ExitStack() as stack:
         gradebook = stack.enter_context(course.gradebook())
         entered = students_in(gradebook, name)
-        is_large = jobs > 1 and len(students) >= LARGE_CLASS
-        for _ in range(jobs):
-            worker = SeparateWorker(scheme) if is_large else Worker(scheme)
+        for worker in workers_for(scheme, len(students), jobs):
             workers.put(worker)
             stack.callback(worker.close)
         # A spare thread reads the next submission while the others wait for their workers.
-        pool = ThreadPoolExecutor(jobs + 1)
+        pool = ThreadPoolExecutor(workers.qsize() + 1)
         stack.callback(pool.shutdown, cancel_futures=True)
         outcomes = zip(students, pool.map(grade, students), strict=True)
         progress = tqdm(outcomes, f"Grading {name}", len(students), leave=False, disable=None)
@@ -129,10 +124,6 @@ def grade_class(
             run.records.update({student: record for student, (record, _) in batch.items()} | saved)
             run.regraded.update({student: previous for student, (_, previous) in new.items()})
     return run
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _copy_receipts(submitted: Path, autograded: Path) -> tuple[str | None, list[Phrase]]:

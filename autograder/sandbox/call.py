@@ -53,7 +53,8 @@ class Outcome:
 
     def to_json(self) -> Json:
         error = self.error and astuple(self.error)
-        return [self.value.to_json(), error, self.changed, self.printed, self.seen, self.lenient]
+        value = self.value.to_json(as_bytes=True)
+        return [value, error, self.changed, self.printed, self.seen, self.lenient]
 
     @staticmethod
     def from_json(data: Json) -> Outcome:

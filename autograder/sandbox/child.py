@@ -17,7 +17,6 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from operator import length_hint
 from pathlib import Path
 from types import FrameType
@@ -25,7 +24,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from autograder.sandbox.call import BLOCK, CAUGHT, Error, Outcome, call, student_frames, unattended
+from autograder.sandbox.call import BLOCK, CAUGHT, Endless, Error, Outcome, call, student_frames, unattended
 from autograder.sandbox.guard import Guard
 from autograder.sandbox.instruments import compiled
 from autograder.sandbox.libraries import StandIn
@@ -33,10 +32,11 @@ from autograder.sandbox.loading import Loader, Namespace
 from autograder.sandbox.loops import HIDDEN_STATE
 from autograder.sandbox.process import JOB, MACHINE_FAILED, REPLIES
 from autograder.submission.syntax import without_comments
-from autograder.values import Json, as_array
+from autograder.values import NOTHING, Json, as_array
 
 DEEPEST_RECURSION = 5_000  # a recursive descent goes one level down for each step
 MOST_SEEN = 20_000  # numbers
+MOST_TRACED = 5_000  # values in one call on a small input, after which a loop is given up
 NEEDS_LENIENCY = re.compile(r"converted to one number|element with a sequence|\bptp\b")
 RAISED = Outcome(error=Error("raised")).to_json()
 
@@ -74,6 +74,7 @@ class _Calls:
     def __init__(self, loader: Loader, trial: Json, printed: io.StringIO) -> None:
         self.loader, self.trial, self.printed, self.reply = loader, trial, printed, loader.reply
         self.seen: set[float] = set()
+        self.traced = 0
         self.instruments = list(trial["instruments"])
         texts = (loader.blocks[number][0] for number in trial["blocks"])
         if not any(HIDDEN_STATE.search(without_comments(t)) for t in texts):
@@ -90,21 +91,21 @@ class _Calls:
                 self.instruments = [*{*self.instruments, "lenient"}]
                 namespace = self.loader.load(self.trial, self.instruments)
                 outcome = self._outcome(namespace, arguments)
-            lenient = "lenient" in self.instruments
-            self.reply("outcome", replace(outcome, lenient=lenient).to_json())
+            self.reply("outcome", outcome.to_json())
 
     def _outcome(self, namespace: Namespace, arguments: Json) -> Outcome:
         self.printed.truncate(self.printed.seek(0))
-        self.seen.clear()
-        name = self.trial["function"]
+        self.seen, self.traced = set(), 0
+        name, value, error = self.trial["function"], NOTHING, None
+        changed: tuple[int, ...] = ()
         try:
             if name not in namespace:
                 raise NameError(f"name '{name}' is not defined")
             value, changed = call(namespace[name], arguments)
-            outcome = Outcome(value, None, changed)
         except CAUGHT as raised:
-            outcome = Outcome(error=self.loader.cause(raised))
-        return replace(outcome, printed=self.printed.getvalue(), seen=tuple(self.seen))
+            error = self.loader.cause(raised)
+        printed, lenient = self.printed.getvalue(), "lenient" in self.instruments
+        return Outcome(value, error, changed, printed, tuple(self.seen), lenient)
 
     def try_edits(self) -> None:
         """Call each edited program. Loops get a count of turns, the same on every machine."""
@@ -137,6 +138,9 @@ class _Calls:
         self.reply("turns", turns)
 
     def _see(self, value: Any) -> Any:
+        self.traced += 1
+        if self.traced > MOST_TRACED:
+            raise Endless
         if len(self.seen) < MOST_SEEN and isinstance(value, float | int | np.ndarray | np.number):
             with suppress(TypeError, ValueError, OverflowError):
                 numbers = as_array(value).ravel()[:MOST_SEEN]

@@ -4,11 +4,11 @@ import ctypes
 import errno
 import fcntl
 import signal
+import tempfile
 import termios
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from landlockpy import AccessFS, Ruleset, Scope
 
@@ -35,32 +35,42 @@ SYSTEM_CALLS = """
     getuid geteuid getgid getegid uname sysinfo getrusage getrlimit exit exit_group
 """
 CLONE_THREAD = 0x10000
-PR_SET_PDEATHSIG = 1
+PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS, SECCOMP_MODE_FILTER = 1, 22, 38, 2
 CAPABILITY_VERSION = 0x20080522
+
+
+class _Program(ctypes.Structure):
+    """Linux's `sock_fprog`: a filter's instructions, of 8 bytes each."""
+
+    _fields_ = ("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p)
 
 
 class LinuxConfinement:
     def __init__(self, listable: Iterable[Path], readable: Iterable[Path], scratch: Path) -> None:
-        self.libc = ctypes.CDLL(None)
+        libc = ctypes.CDLL(None)
+        self.prctl, self.capset = libc.prctl, libc.capset
+        self.prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
+        self.no_capabilities = (ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()
         self.ruleset: Ruleset | None = None
-        self.filter: Any = None
+        self.filter: _Program | None = None
         with suppress(OSError):  # Linux before 5.13, or Landlock switched off
             self.ruleset = _ruleset(listable, readable, scratch)
         with suppress(ImportError, RuntimeError, OSError):  # no libseccomp on this system
             self.filter = _filter()
 
     def confine(self) -> list[str]:
-        self.libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        self.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
         # Where the grader is root, the student's code must not be.
-        self.libc.capset((ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)())
+        self.capset(*self.no_capabilities)
         enforced = []
         if self.ruleset:
             self.ruleset.restrict()
             self.ruleset.close()  # or the child could add rules for the children after it
             enforced.append(f"landlock-{self.ruleset.abi_version}")
         if self.filter:
-            with suppress(OSError):
-                self.filter.load()
+            self.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+            address = ctypes.addressof(self.filter)
+            if self.prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, address, 0, 0) == 0:
                 enforced.append("seccomp")
         return enforced
 
@@ -77,7 +87,8 @@ def _ruleset(listable: Iterable[Path], readable: Iterable[Path], scratch: Path) 
     return ruleset
 
 
-def _filter() -> Any:
+def _filter() -> _Program:
+    """Compiled here, once: libseccomp's own `load` would compile it again in every child."""
     import pyseccomp
     from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
 
@@ -93,4 +104,8 @@ def _filter() -> Any:
         calls.add_rule(ALLOW, "fcntl", Arg(1, EQ, command))
     for request in termios.TCGETS, termios.FIOCLEX, termios.TIOCGWINSZ:
         calls.add_rule(ALLOW, "ioctl", Arg(1, EQ, request))
-    return calls
+    with tempfile.TemporaryFile() as file:
+        calls.export_bpf(file)
+        file.seek(0)
+        instructions = file.read()
+    return _Program(len(instructions) // 8, instructions)

@@ -52,7 +52,7 @@ def untidiness(listing: Listing, edit: Edit) -> float:
     for name in listing.variables.keys() & {*before, *after}:
         was = listing.words[name]
         now = was - before.count(name) + after.count(name)
-        cost += 2 * ((now == 1 < was) - (was == 1 < now))
+        cost += 2 * ((now == 1 < was) - (was == 1 != now))
     return cost
 
 

@@ -75,7 +75,10 @@ class _Search:
         found, outcomes, key = work.found, work.outcomes, work.key
         self.found = found
         self.instruments = ["lenient"] * any(outcome.lenient for outcome in outcomes)
-        self.case = found.case if found.case is not None and found.case < len(key.cases) else 0
+        # A wrong edit is often right on a hand example, and seldom on drawn numbers.
+        small = [case for case in (found.case, 0) if case is not None and case < len(key.cases)]
+        drawn = (case for case in found.failing if key.examples <= case < key.public)
+        self.case = next(drawn, small[0])
         # Most edits of an endless loop are endless too, and use up every turn that they are given.
         self.turn_effort = TURN_EFFORT * (4 if found.ids == ["timeout"] else 1)
         self.half_repair: tuple[_Candidate, list[Outcome], Diagnosis] | None = None
