@@ -64,9 +64,11 @@ class Value:
     def from_json(data: Json) -> Value:
         """Raises ValueError or TypeError on anything else: the sender may be a student's code."""
         shape, written, text, parts = data
-        as_bytes = isinstance(written, str)
-        numbers = memoryview(bytes.fromhex(written)).cast("d") if as_bytes else map(float, written)
-        shape, numbers = tuple(map(int, shape)), tuple(numbers)
+        if isinstance(written, str):
+            numbers = tuple(memoryview(bytes.fromhex(written)).cast("d"))
+        else:
+            numbers = tuple(map(float, written))
+        shape = tuple(map(int, shape))
         size = 0 if text else math.prod(shape)
         if len(numbers) != size or size > MOST_NUMBERS or min(shape, default=0) < 0:
             raise ValueError("the numbers do not fill the shape")

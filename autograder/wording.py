@@ -42,10 +42,9 @@ class Wording:
         return self.say(phrase(id, **values))
 
     def say(self, what: Phrase, exercise: str = "") -> str:
-        """An exercise's own version of an entry wins. Where there is no `a.b.c`, `a.b` is used."""
-        text = self.optional(what.id, exercise) or self.optional(
-            what.id.rpartition(".")[0], exercise
-        )
+        """An exercise's own version of an entry wins. Without `a.b.c`, `a.b` or `a` is used."""
+        ids = (what.id.rsplit(".", cut)[0] for cut in range(3))
+        text = next(filter(None, (self.optional(id, exercise) for id in ids)), "")
         # A stored result may name an entry that has since been renamed or removed.
         text = text or what.id.removesuffix(".title")
         values = (

@@ -177,3 +177,39 @@ def test_time_spent_waiting_for_a_busy_core_does_not_count(tmp_path, monkeypatch
             process.wait()
     assert float(verdict.printed) > 0.3, "the core was not busy enough to show anything"
     assert verdict.status == "passed"
+
+
+SNOOPS = """def normalizeTrainTest(X_train, X_test):
+    import gc, linecache
+    texts = [text for entry in linecache.cache.values() for text in entry[2]]
+    texts += [x for held in gc.get_objects() if type(held) is tuple for x in held if type(x) is str]
+    return str([text[-40:] for text in texts if {sought!r}[::-1] in text]), 0"""
+
+
+@pytest.mark.parametrize(
+    ("replaced", "sought"),
+    [
+        (
+            {
+                "predict": "def predict(X, theta):\n    return X[:, 1] * theta[1]",
+                "computeCost": "def computeCost(X, y, t):\n"
+                "    return np.mean((predict(X, t) - y) ** 2) / 2",
+            },
+            "predictions = X @",
+        ),
+        (
+            {"featureNormalize": "def featureNormalize(X):\n    return X + 17, X, X"},
+            "(X) - (17)",
+        ),
+    ],
+    ids=["a solution", "an edit"],
+)
+def test_what_was_lent_for_one_exercise_is_gone_by_the_next(marked, replaced, sought):
+    snoops = SNOOPS.format(sought=sought[::-1])  # backwards, or it would find itself
+    verdict = marked(script(**replaced, normalizeTrainTest=snoops)).exercises["normalizeTrainTest"]
+    assert "'[]'" in [step.yours for step in verdict.steps]
+
+
+def test_code_that_wrecks_its_process_is_still_explained(check):
+    wrecks = "def predict(X, t):\n    import pickle\n    pickle.loads = None\n    return X @ t + 1"
+    assert check(script(predict=wrecks)).exercises["predict"].steps

@@ -11,6 +11,11 @@ from autograder.submission.blocks import UNPARSABLE, Block, parse
 from autograder.wording import Phrase, phrase
 
 METHODS = ("copy", "mean", "sum", "std", "var", "min", "max", "transpose", "flatten")
+# Calls that change nothing, and only give a new value.
+GIVES_A_VALUE = re.compile(
+    r"np\.(append|insert|delete|concatenate|\w*stack|reshape|transpose|array)"
+    r"|.*\.(reshape|flatten|ravel|astype|transpose|copy|sum|mean)"
+)
 
 
 def function_in(block: Block | None) -> ast.FunctionDef | None:
@@ -41,7 +46,8 @@ def _rows_for_columns(function: ast.FunctionDef) -> Iterator[tuple[Phrase, int]]
         n for n in ast.walk(function) if isinstance(n, ast.Assign | ast.AugAssign | ast.Return)
     ):
         if found := re.search(
-            rf"(?<!len\()(?<![\w.]){table}\[[1-9]\](?!\[|\.(size|shape))", ast.unparse(statement)
+            rf"(?<!len\()(?<![\w.]){table}(\[:\])?\[[1-9]\](?!\[|\.(size|shape))",
+            ast.unparse(statement),
         ):
             yield phrase("clue.row", code=found[0], name=table), statement.lineno
 
@@ -91,14 +97,33 @@ def _clues(function: ast.FunctionDef) -> Iterator[tuple[Phrase, int]]:
                 yield phrase("clue.not-called", code=ast.unparse(value)), node.lineno
             case ast.Call(func=func) if re.fullmatch(r"(\w+\.)?random\.\w+", ast.unparse(func)):
                 yield phrase("clue.random", names=ast.unparse(func)), node.lineno
-            case ast.Assign([ast.Name(id=name)], ast.Constant()) if (
-                name in arguments and node in function.body
+            case ast.Expr(value) if _only_gives_a_value(value):
+                yield phrase("clue.discarded"), node.lineno
+            case ast.Assign([ast.Name(id=name)], value) if (
+                name in arguments and node in function.body and _names(value, ast.Load) <= {"np"}
             ):
                 yield phrase("clue.overwritten", names=name), node.lineno
+            case ast.Assign([_, _, *_], ast.Call() | ast.List()) if any(
+                re.search(rf"\b{name}(\[.*\] \S?=| \S=|\.append)", ast.unparse(function))
+                for name in _names(node, ast.Store)
+            ):
+                yield phrase("clue.shared"), node.lineno
+            case ast.BinOp(ast.List([ast.List() | ast.BinOp(ast.List())]), ast.Mult()):
+                yield phrase("clue.shared"), node.lineno
+            case ast.Call(ast.Attribute(ast.Name("np"), "array"), [_, second]) if _names(
+                second, ast.Load
+            ) - {"np", "float", "int"}:
+                yield phrase("error.data-type"), node.lineno
     if not any(isinstance(node, ast.Return) for node in nodes):
         yield phrase("clue.no-return"), 0
     if unused := _unused_names(nodes, arguments):
         yield phrase("clue.unused", names=", ".join(unused)), 0
+
+
+def _only_gives_a_value(node: ast.expr) -> bool:
+    if isinstance(node, ast.Call):
+        return bool(GIVES_A_VALUE.fullmatch(ast.unparse(node.func))) and not node.keywords
+    return isinstance(node, ast.BinOp | ast.Compare)
 
 
 def _always_leaves(body: list[ast.stmt]) -> ast.stmt | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import permutations
 
 from autograder.key import Answer, ExerciseKey, Style
-from autograder.marking.relations import history_fault, relation
+from autograder.marking.relations import history_fault, relation, transposed
 from autograder.result import Example, Finding
 from autograder.sandbox.call import STOPS, Error, Outcome
 from autograder.values import NOTHING, show, show_apart, unpack, value_of
@@ -41,7 +41,7 @@ def diagnose(key: ExerciseKey, outcomes: Sequence[Outcome], text: str = "") -> D
     notes = [phrase("detail.changed", names=changed)] if changed else []
     if failing:
         found = _name(key, small, style, failing, text)
-        idle = _hands_back(key, answers[failing[0]], failing[0]) or _is_constant(small)
+        idle = all(_hands_back(key, answers[i], i) for i in failing) or _is_constant(small)
         if idle and len(found.findings) > 1:  # doing nothing looks like leaving out every step
             found = Diagnosis([Finding("unrecognised")])
         case = failing[0] if found.case is None else found.case
@@ -124,7 +124,8 @@ def _name(
 
 def _misplaced(key: ExerciseKey, outcomes: Sequence[Outcome], text: str) -> Diagnosis | None:
     """Values in the wrong order, or too few or too many of them."""
-    wrong_return = Finding("wrong-return", [phrase("detail.returns", names=", ".join(key.returns))])
+    entry = "detail.returns" if len(key.returns) > 1 else "detail.returns-one"
+    wrong_return = Finding("wrong-return", [phrase(entry, names=", ".join(key.returns))])
     for answers in _arrangements(outcomes, key):
         ids = key.look_up(answers)
         # One entry of a wrong list of numbers may look like a mistake of its own.
@@ -153,19 +154,27 @@ def _arrangements(outcomes: Sequence[Outcome], key: ExerciseKey) -> Iterator[lis
 
 def _unnamed(key: ExerciseKey, outcomes: Sequence[Outcome], style: Style, case: int) -> Finding:
     answers = [answer_in(outcome, key) or () for outcome in outcomes[: key.public]]
-    position = _first_difference(answers[case], style.answers[case], key.tolerance)
-    name = key.returns[position]
+    # The value that the solution works out first, since the later ones are made from it.
+    in_order = [name for steps in key.steps[:1] for name, *_ in steps if name in key.returns]
+    pairs = zip(key.returns, answers[case], style.answers[case], strict=False)
+    wrong = [name for name, a, b in pairs if not a.agrees(b, key.tolerance)]
+    name = next(name for name in [*in_order, *wrong] if name in wrong)
+    position = key.returns.index(name)
     yours, right = ([a[position] for a in each[: key.public]] for each in (answers, style.answers))
     got, expected = yours[case], right[case]
     if got.form == expected.form or expected.text or got.text == "None":
-        return Finding("unrecognised", relation(name, yours, right, case))
+        rows = [shape[0] for shape in key.shapes[: key.public] if shape]
+        return Finding("unrecognised", relation(name, yours, right, case, rows))
     if got.text:
         return Finding(
             "wrong-shape", [phrase("detail.not-numbers", name=name, shape=expected.shape)]
         )
     shapes = {"yours": got.shape, "expected": expected.shape}
     entry = "detail.shape" if expected.form else "detail.one-number"
-    return Finding("wrong-shape", [phrase(entry, name=name, **shapes)])
+    details = [phrase(entry, name=name, **shapes)]
+    if transposed(got).agrees(expected, key.tolerance):
+        details.append(phrase("relation.transposed"))
+    return Finding("wrong-shape", details)
 
 
 def _first_difference(answer: Answer, expected: Answer, tolerance: float) -> int:

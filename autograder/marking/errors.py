@@ -1,6 +1,8 @@
 """Put the usual exceptions into plain words, at the student's own line."""
 
 import ast
+import builtins
+import keyword
 import re
 import sys
 import unicodedata
@@ -14,7 +16,8 @@ from autograder.submission.blocks import UNPARSABLE, Block, parse
 from autograder.submission.syntax import without_comments
 from autograder.wording import Phrase, phrase
 
-# The first pattern found in "Type: text" chooses the explanation.
+# The first pattern that is found chooses the explanation. It is looked for in "Type: text", and
+# in the student's line, which follows after a line break.
 EXPLANATIONS = {
     r"^InputCalled": "input",
     r"^SystemExit": "exit",
@@ -24,10 +27,15 @@ EXPLANATIONS = {
     r"^SyntaxError: invalid (decimal|imaginary) literal": "number-then-name",
     r"^SyntaxError: .*(indent|outside function|tabs and spaces)": "indentation",
     r"^SyntaxError: .*(never closed|unmatched|does not match)": "unbalanced",
-    r"^SyntaxError": "syntax",
+    r"^SyntaxError: unterminated string": "quote",
+    r"^SyntaxError: cannot assign to": "not-a-name",
+    r"^SyntaxError: invalid syntax\n.*:=": "walrus",
+    r"^SyntaxError: invalid syntax\n.*\d ?%\s*([:)]|$|and|or)": "percent",
+    r"^SyntaxError: invalid syntax\n": "syntax",
     r"np\.\S+ is not available|\bmT\b": "numpy-name",
     r"bitwise_xor|for \^": "caret",
     r"not aligned|mismatch in its core dimension|not have enough dimensions": "not-aligned",
+    r"could not be broadcast.*\n.*[^*]\*[^*]": "star",
     r"could not (be )?broadcast|non-broadcastable": "broadcast",
     r"^UnboundLocalError": "unbound",
     r"list assignment index": "empty-list",
@@ -40,9 +48,11 @@ EXPLANATIONS = {
     r"'NoneType'": "none",
     r"can't multiply sequence|can only concatenate|operand type.*'(list|tuple)'": "list",
     r"'(list|tuple)' object has no attribute": "list",
-    r"positional argument": "arguments",
+    r"positional argument.*\n.": "arguments",
+    r"positional argument": "def-line",
     r"not callable": "not-callable",
     r"not subscriptable": "not-subscriptable",
+    r"(to unpack|cannot unpack).*\n.*\bfor \(?\w+, ?\w+": "unpack-loop",
     r"not iterable": "not-iterable",
     r"to unpack|cannot unpack": "unpack",
     r"data type": "data-type",
@@ -53,6 +63,7 @@ EXPLANATIONS = {
     r"^RecursionError": "recursion",
     r"^ZeroDivisionError": "zero",
     r"Singular matrix": "singular",
+    r"^LinAlgError": "square",
 }
 OTHER_LANGUAGES = r"(?m)\(:|:\)|\.\^|[^\d]\.\*|\+\+|&&|\|\||^\s*end\b|else if|for \(.*;"
 UNSPOKEN = {"InputCalled", "SystemExit", *STOPS}
@@ -76,17 +87,19 @@ def explain_error(
     frames = [(frame, blocks[frame.file]) for frame in error.frames if frame.file in blocks]
     own = [(frame, block) for frame, block in frames if block.binds.isdisjoint(passing)]
     if not own:
-        return _in_words(error, ""), None
+        return _in_words(error), None
     loops = [(frame, block, line) for frame, block in own if (line := _loop_around(frame, block))]
     if error.type == "timeout" and loops:
-        return _in_words(error, ""), loops[-1][1].location(loops[-1][2])
+        return _in_words(error), loops[-1][1].location(loops[-1][2])
     frame, block = own[-1]
-    details = _in_words(error, block.text)
+    location = block.location(frame.line)
+    details = _in_words(error, block.text, location.text.partition("#")[0])
     if inside := sorted(frames[-1][1].binds.intersection(passing)):
-        details.append(phrase("error.inside", name=inside[0]))
+        # What went wrong in there is no more than a symptom.
+        details[1:] = [phrase("error.inside", name=inside[0])]
     if frame.variables and not re.match("NameError|Unbound|NotImpl|Zero|library", error.type):
         details.append(phrase("error.variables", variables=frame.variables))
-    return details, block.location(frame.line)
+    return details, location
 
 
 def _loop_around(frame: Frame, block: Block) -> int:
@@ -100,7 +113,7 @@ def _loop_around(frame: Frame, block: Block) -> int:
     return max(((isinstance(loop, ast.While), loop.lineno) for loop in around), default=(0, 0))[1]
 
 
-def _in_words(error: Error, code: str) -> list[Phrase]:
+def _in_words(error: Error, code: str = "", line: str = "") -> list[Phrase]:
     if error.type == "library":
         return [phrase("error.library", name=error.text)]
     # Python counts these lines from the start of the function, not of the file.
@@ -119,16 +132,28 @@ def _in_words(error: Error, code: str) -> list[Phrase]:
         like := _numpy_name_like(found[1], 0.75)
     ):
         return [phrase("error.misspelt", name=found[1], like=like)]
+    if re.search("not callable|^Unbound", said) and (name := _hidden(said, code, line)):
+        return [*quoted, phrase("error.hidden", name=name)]
     if error.type == "SyntaxError" and re.search(OTHER_LANGUAGES, without_comments(code)):
         return [*quoted, phrase("error.other-language")]
-    entry = next((id for pattern, id in EXPLANATIONS.items() if re.search(pattern, said)), "")
+    fitting = (id for pattern, id in EXPLANATIONS.items() if re.search(pattern, f"{said}\n{line}"))
+    entry = next(fitting, "")
     return quoted + ([phrase(f"error.{entry}")] if entry else [])
+
+
+def _hidden(said: str, code: str, line: str) -> str:
+    """A function that the line calls, and whose name the code gives to a variable."""
+    called = re.findall(r"(?<![\w.])(\w+)\(", line)
+    functions = (name for name in called if hasattr(builtins, name) or f"variable '{name}'" in said)
+    return next((name for name in functions if re.search(rf"(?m)^\s*{name} *=[^=]", code)), "")
 
 
 def _undefined(name: str, code: str) -> Phrase:
     """A homework may have words for one name, such as a symbol of its formulas."""
     if name in sys.stdlib_module_names:
         return phrase("error.not-imported", name=name)
+    if keyword.iskeyword(name.capitalize()):
+        return phrase("error.misspelt", name=name, like=name.capitalize())
     words = {w.lower(): w for w in re.findall(r"(?<![\w.])[^\W\d]\w*", without_comments(code))}
     like = get_close_matches(name.lower(), [w for w in words if words[w] != name], 1, 0.8)
     if len(name) > 2 and like:

@@ -97,6 +97,7 @@ class _Marker:
         for name in failing:
             program = program.given(name, self.key.exercises[name].solution or "")
         second = self.judge.verdict(key, program, self._run(key, program), earlier)
+        self.judge.runner.start_afresh()  # this child has seen solutions
         if second.score < first.score:
             return first
         note = phrase("note.follow-through", names=", ".join(failing))

@@ -4,20 +4,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from autograder.values import Array, Value, show
+from autograder.values import Array, Value, show, value_of
 from autograder.wording import Phrase, phrase
 
 
-def relation(name: str, yours: Sequence[Value], right: Sequence[Value], case: int) -> list[Phrase]:
-    """What holds on every case, or else on the one that is shown."""
+def relation(
+    name: str, yours: Sequence[Value], right: Sequence[Value], case: int, rows: Sequence[int]
+) -> list[Phrase]:
+    """What holds on every case, or else on the one that is shown. `rows` has each case's m."""
     if not yours[case].is_finite:
         return [phrase("relation.not-finite", name=name)]
-    if len(set(yours)) == 1 and yours[0].text:
-        return [phrase("relation.constant", name=name, value=yours[0].text)]
-    misses = {(a.text, b.text) for a, b in zip(yours, right, strict=True) if a.form != b.form}
-    if len(misses) == 1 and all(miss := min(misses)):
-        return [phrase("relation.label", yours=miss[0], expected=miss[1])]
-    if misses or any(value.text for value in right):
+    if len(set(yours)) == 1:
+        return [phrase("relation.constant", name=name, value=show(yours[0]))]
+    if (a := yours[case].text) and (b := right[case].text):
+        # An exercise that answers in words may say, for each pair of them, what decides it.
+        return [phrase(f"answer.{a}.{b}".replace("'", ""), yours=a, expected=b)]
+    if any(a.form != b.form or b.text for a, b in zip(yours, right, strict=True)):
         return []
     got, expected = _joined(yours), _joined(right)
     if np.ptp(got) < 1e-9:
@@ -28,9 +30,17 @@ def relation(name: str, yours: Sequence[Value], right: Sequence[Value], case: in
         return [phrase("relation.rounded", name=name)]
     if factor := _factor(got, expected):
         return [phrase("relation.factor", name=name, factor=show(factor))]
+    m = np.repeat(rows, [len(value.numbers) for value in right]) if len(set(rows)) > 1 else 0
+    for entry, scaled in ("times-m", got / np.maximum(m, 1)), ("over-m", got * m):
+        if factor := _factor(scaled, expected):
+            return [phrase(f"relation.{entry}", name=name, factor=show(factor))]
     if _close(got, expected + (got[0] - expected[0])):
         return [phrase("relation.offset", name=name, offset=show(float(got[0] - expected[0])))]
     return _only_entry(name, yours, right)
+
+
+def transposed(value: Value) -> Value:
+    return value_of(np.reshape(value.numbers, value.shape).T)
 
 
 def history_fault(yours: Sequence[Value], right: Sequence[Value]) -> Phrase:
@@ -48,7 +58,7 @@ def history_fault(yours: Sequence[Value], right: Sequence[Value]) -> Phrase:
 
 
 def _only_entry(name: str, yours: Sequence[Value], right: Sequence[Value]) -> list[Phrase]:
-    """The one place that is off, counted from the start or from the end."""
+    """The one place that is off, counted from either end, or that the first alone is right."""
     if any(len(value.shape) != 1 for value in right):
         return []
     wrong = [
@@ -59,7 +69,10 @@ def _only_entry(name: str, yours: Sequence[Value], right: Sequence[Value]) -> li
     for places in {i for i, _ in wrong}, {i - size for i, size in wrong}:
         if len(places) == 1:
             return [phrase("relation.one-entry", name=name, index=places.pop())]
-    return []
+    is_first_right = len(wrong) == sum(len(b.numbers) - 1 for b in right) and all(
+        i for i, _ in wrong
+    )
+    return [phrase("relation.first-entry", name=name)] * is_first_right
 
 
 def _joined(values: Sequence[Value]) -> Array:

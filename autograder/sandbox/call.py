@@ -13,7 +13,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import astuple, dataclass
-from types import FrameType
+from types import BuiltinMethodType, FrameType, NoneType
 
 import numpy as np
 
@@ -152,11 +152,15 @@ def student_frames(stack: Iterable[tuple[FrameType, int]]) -> tuple[Frame, ...]:
 def _variables(frame: FrameType, line: int) -> str:
     text = linecache.getline(frame.f_code.co_filename, line).partition("#")[0]
     held = frame.f_locals
-    described = [
-        f"{name}.shape = {value.shape}"
-        if isinstance(value, np.ndarray)
-        else f"type({name}) = {type(value).__name__}"
-        for name in dict.fromkeys(re.findall(r"(?<![\w.])\w+", text))
-        if isinstance(value := held.get(name, held), np.ndarray | list | tuple | float | None)
-    ]
-    return ", ".join(described[:6])
+    names = dict.fromkeys(re.findall(r"(?<![\w.])\w+", text))
+    described = (_variable(name, held[name]) for name in names if name in held)
+    return ", ".join([*filter(None, described)][:6])
+
+
+def _variable(name: str, value: object) -> str:
+    if isinstance(value, np.ndarray):
+        return f"{name}.shape = {value.shape}"
+    if type(value) is int and abs(value) < 10**9:
+        return f"{name} = {value}"
+    kinds = list, tuple, dict, float, BuiltinMethodType, NoneType
+    return f"type({name}) = {type(value).__name__}" if isinstance(value, kinds) else ""

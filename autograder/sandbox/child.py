@@ -1,4 +1,4 @@
-"""The process that runs one job. It is told the inputs, and never what to expect.
+"""The process that runs a student's jobs. It is told the inputs, and never what to expect.
 
 It appends one JSON line to the replies file for each event: ["enforced", names], ["loading",
 block], ["importing"], ["imported"], ["outcome", outcome], ["turns", count] or ["stopped",
@@ -24,7 +24,16 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from autograder.sandbox.call import BLOCK, CAUGHT, Endless, Error, Outcome, call, student_frames, unattended
+from autograder.sandbox.call import (
+    BLOCK,
+    CAUGHT,
+    Endless,
+    Error,
+    Outcome,
+    call,
+    student_frames,
+    unattended,
+)
 from autograder.sandbox.guard import Guard
 from autograder.sandbox.instruments import compiled
 from autograder.sandbox.libraries import StandIn
@@ -41,29 +50,50 @@ NEEDS_LENIENCY = re.compile(r"converted to one number|element with a sequence|\b
 RAISED = Outcome(error=Error("raised")).to_json()
 
 
-def run_job(guard: Guard, once_confined: Callable[[], None] = lambda: None) -> NoReturn:
+class _Replies:
+    """The file that the grader reads. Each job has a new one."""
+
+    def __init__(self) -> None:
+        self.file = os.open(REPLIES, os.O_WRONLY | os.O_APPEND)
+
+    def renew(self) -> None:
+        os.close(self.file)
+        self.file = os.open(REPLIES, os.O_WRONLY | os.O_APPEND)
+
+    def write(self, line: bytes = b"\n") -> None:
+        with suppress(OSError):
+            if os.write(self.file, line) == len(line):
+                return
+        os._exit(MACHINE_FAILED)  # the disk is full
+
+    def __call__(self, *event: object) -> None:
+        self.write(json.dumps(event).encode() + b"\n")
+
+
+def run_jobs(
+    guard: Guard,
+    *,
+    once_confined: Callable[[], None] = lambda: None,
+    has_next: Callable[[], bool] = lambda: False,
+) -> NoReturn:
     try:
-        job = pickle.loads(Path(JOB).read_bytes())
-        replies = os.open(REPLIES, os.O_WRONLY | os.O_APPEND)
-
-        def write(line: bytes) -> None:
-            with suppress(OSError):
-                if os.write(replies, line) == len(line):
-                    return
-            os._exit(MACHINE_FAILED)  # the disk is full
-
-        def reply(*event: object) -> None:
-            write(json.dumps(event).encode() + b"\n")
-
-        reply("enforced", guard.confine(on_import=lambda: write(b"\n")))
+        reply = _Replies()
+        enforced = guard.confine(on_import=reply.write)
         once_confined()
-        sys.setrecursionlimit(DEEPEST_RECURSION)
-        loader = Loader(job, reply)
-        for trial in job["trials"]:
-            with unattended() as printed:
-                calls = _Calls(loader, trial, printed)
-                signal.signal(signal.SIGTERM, calls.stopped)
-                calls.try_edits() if trial["edits"] else calls.run()
+        loader = Loader(reply)
+        while True:
+            sys.setrecursionlimit(DEEPEST_RECURSION)
+            job = pickle.loads(Path(JOB).read_bytes())
+            reply("enforced", enforced)
+            loader.take(job)
+            for trial in job["trials"]:
+                with unattended() as printed:
+                    calls = _Calls(loader, trial, printed)
+                    signal.signal(signal.SIGTERM, calls.stopped)
+                    calls.try_edits() if trial["edits"] else calls.run()
+            if not has_next():
+                break
+            reply.renew()
     finally:
         os._exit(0)
 

@@ -4,7 +4,7 @@ import itertools
 import math
 import sys
 import traceback
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -50,8 +50,8 @@ class StandIn:
 class LibraryFinder:
     """First on `sys.meta_path`. A library that is allowed may itself import what it likes."""
 
-    def __init__(self, allowed: Collection[str]) -> None:
-        self.allowed = ALWAYS_ALLOWED.union(allowed)
+    def __init__(self) -> None:
+        self.allowed = set(ALWAYS_ALLOWED)
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         library = name.partition(".")[0]

@@ -28,17 +28,15 @@ Namespace = dict[str, Any]
 class Loader:
     """Also a finder on `sys.meta_path`, for the student's own modules."""
 
-    def __init__(self, job: Json, reply: Callable[..., None]) -> None:
-        self.blocks, self.reply = job["blocks"], reply
+    def __init__(self, reply: Callable[..., None]) -> None:
+        self.reply, self.libraries = reply, LibraryFinder()
+        self.blocks: dict[int, Json] = {}
         self.modules: dict[str, Sequence[int]] = {}
         self.instruments: Collection[str] = ()
         self.failed: dict[str, Error] = {}  # why each of these names was never bound
         self._compiled: dict[object, CodeType] = {}
         self._imported: set[str] = set()
-        for number, (text, _) in self.blocks.items():
-            file = f"{BLOCK}{number}>"
-            linecache.cache[file] = 0, None, text.split("\n"), file
-        sys.meta_path[:0] = self, LibraryFinder(job["libraries"])
+        sys.meta_path[:0] = self, self.libraries
         vars(builtins).update(
             __importing__=self._importing,
             __watch__=lambda names: Watch(names.split()),
@@ -46,6 +44,14 @@ class Loader:
             __number__=_number,
             __lenient__=lambda held: _OldArray(held) if isinstance(held, np.ndarray) else held,
         )
+
+    def take(self, job: Json) -> None:
+        """A statement has the same number in all of a student's jobs."""
+        self.blocks |= job["blocks"]
+        self.libraries.allowed.update(job["libraries"])
+        for number, (text, _) in job["blocks"].items():
+            file = f"{BLOCK}{number}>"
+            linecache.cache[file] = 0, None, text.split("\n"), file
 
     def load(self, trial: Json, instruments: Collection[str]) -> Namespace:
         for name in filter(self._is_own, list(sys.modules) if self.modules else ()):

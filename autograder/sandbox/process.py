@@ -23,6 +23,7 @@ from autograder.sandbox.usage import folder_size, usage
 
 PACKAGE = Path(__file__).resolve().parent.parent
 JOB, REPLIES = ".job", ".replies"
+NEW_CHILD, SAME_CHILD, WAITING = b"n", b"s", b"waiting\n"  # see server.py
 
 MOST_MEMORY = 2**30
 MOST_FILE_BYTES = 32 * 2**20
@@ -39,13 +40,15 @@ class SandboxFailure(Exception):
 
 
 class Sandbox:
-    """Runs one job at a time, each in a new process and an empty scratch folder."""
+    """Runs one job at a time, in a child process and an empty scratch folder."""
 
     def __init__(self, *hidden: Path) -> None:
         """`hidden` folders are kept from student code even if they lie among the libraries."""
         self.hidden = [str(folder.resolve()) for folder in hidden]
         self.libraries = ["numpy"]
         self.status = 0  # of the last child
+        self.pid = 0  # of a child that is at work, or waits for another job
+        self.owner: object = None  # of its last job
         self.forks = sys.platform == "linux" and os.environ.get("LINREG_START_METHOD") != "spawn"
         self.python: subprocess.Popen[bytes] | None = None
         self.scratch = Path(tempfile.mkdtemp(prefix="linreg-"))
@@ -71,13 +74,25 @@ class Sandbox:
         if self.python:
             self.python.terminate()
             self.python.communicate()
-            self.python = None
+            self.python, self.pid = None, 0
         with suppress(RecursionError):
             shutil.rmtree(self.scratch, ignore_errors=True)
 
-    def run(self, job: bytes, files: Mapping[str, Path], seconds: float) -> tuple[bytes, str]:
-        """The child's replies, and the mistake to report if they stop short."""
+    def run(
+        self, job: bytes, files: Mapping[str, Path], seconds: float, owner: object
+    ) -> tuple[bytes, str]:
+        """The child's replies, and the mistake to report if they stop short.
+
+        Jobs in a row with one `owner` may share a child, and so may see what the others left.
+        """
+        if owner is not self.owner:
+            self.pid, self.owner = 0, owner
         try:
+            # A child in which the last job did damage replies nothing, and a new one takes over.
+            shared = self._run(job, files, seconds) if self.pid else None
+            if shared and shared[0]:
+                return shared
+            self.pid = 0
             return self._run(job, files, seconds)
         except OSError as error:
             raise SandboxFailure(error.strerror or str(error)) from error
@@ -94,7 +109,9 @@ class Sandbox:
         (self.scratch / JOB).write_bytes(job)
         # Opened first, so that the child cannot put a link to another file in its place.
         with (self.scratch / REPLIES).open("w+b", buffering=0) as replies:
-            ending = self._watch(self._start_child(), replies, seconds)
+            cpu = usage(self.pid).cpu_seconds if self.pid else 0
+            self.pid = self._start_job()
+            ending = self._watch(self.pid, cpu, replies, seconds)
             replies.seek(0)
             return replies.read(), ending
 
@@ -135,7 +152,7 @@ class Sandbox:
             env=environment,
         )
 
-    def _start_child(self) -> int:
+    def _start_job(self) -> int:
         if not self.forks:
             if self.python:
                 self.python.communicate()
@@ -143,7 +160,7 @@ class Sandbox:
             return self.python.pid
         assert self.python and self.python.stdin and self.python.stdout
         try:
-            self.python.stdin.write(b"\n")
+            self.python.stdin.write(SAME_CHILD if self.pid else NEW_CHILD)
             return int(self.python.stdout.readline())
         except (OSError, ValueError) as error:
             raise SandboxFailure("the fork server has stopped") from error
@@ -153,18 +170,18 @@ class Sandbox:
         if not self.forks:
             with suppress(subprocess.TimeoutExpired):
                 self.python.wait(timeout)
-            self.status = self.python.returncode
+            self.status, self.pid = self.python.returncode, 0
             return self.status is not None
         if not select.select([self.python.stdout], [], [], timeout)[0]:
             return False
         if not (status := self.python.stdout.readline()):
             raise SandboxFailure("the fork server has stopped")
-        self.status = int(status)
+        self.status, self.pid = (0, self.pid) if status == WAITING else (int(status), 0)
         return True
 
-    def _watch(self, pid: int, replies: BinaryIO, seconds: float) -> str:
+    def _watch(self, pid: int, cpu: float, replies: BinaryIO, seconds: float) -> str:
         """Count the time a child computes or sleeps, never the time it waits for a free core."""
-        cpu = in_all = since_reply = 0.0
+        in_all = since_reply = 0.0
         size = 0
         while not self._ended(POLL_SECONDS):
             used, before = usage(pid), size
@@ -184,9 +201,7 @@ class Sandbox:
                 return self._stop(pid, "out-of-memory")
         if self.status == MACHINE_FAILED and os.fstat(replies.fileno()).st_size < MOST_FILE_BYTES:
             raise SandboxFailure(f"no space is left in {self.scratch.parent}")
-        if (
-            self.status == -9
-        ):  # student code cannot send this signal, but a machine out of memory does
+        if self.status == -9:  # a machine out of memory sends this, and student code cannot
             raise SandboxFailure("the system ended its process")
         return "crash"
 
@@ -197,4 +212,5 @@ class Sandbox:
                 os.kill(pid, order)
             if self._ended(patience):
                 break
+        self.pid = 0
         return ending

@@ -1,8 +1,8 @@
-"""A warm Python that forks one child for each job.
+"""A warm Python that forks the children.
 
 It starts with an empty environment and reads neither key nor submission, so a child inherits
-nothing worth finding. A line on standard input asks for a child; it answers with the child's
-process id, and with its exit status once it has ended.
+nothing worth finding. A byte on standard input starts a job, in a new child or in the same one. It
+answers with the child's process id, and later with WAITING or the child's exit status.
 """
 
 import gc
@@ -14,16 +14,18 @@ import sys
 import threading
 import warnings
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
 import numpy as np
 
 from autograder.sandbox.call import ARRAY_AS_NUMBER, describe
-from autograder.sandbox.child import run_job
+from autograder.sandbox.child import run_jobs
 from autograder.sandbox.guard import Guard
 from autograder.sandbox.instruments import common_numpy_names, compiled
 from autograder.sandbox.libraries import fill_in_missing_names
+from autograder.sandbox.process import SAME_CHILD, WAITING
 from autograder.submission.syntax import without_comments
 from autograder.values import value_of
 
@@ -68,15 +70,40 @@ def serve() -> NoReturn:
     _warm_up()
     gc.freeze()  # so that a child's collector does not copy the server's pages
     with suppress(BrokenPipeError):
-        while os.read(0, 1):
+        order = os.read(0, 1)
+        while order:
+            (wait, wake), (hear, ring) = os.pipe(), os.pipe()
             if not (child := os.fork()):
-                _silence(0, 1, 2)
-                run_job(guard)
-            os.write(1, b"%d\n" % child)
-            status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+                _silence(0, 1, 2, wake, hear)
+                run_jobs(guard, has_next=partial(_ring_and_wait, ring, wait))
+            os.close(ring)
+            order = _attend(child, wake, hear)
             child = 0
-            os.write(1, b"%d\n" % status)
+            for end in wait, wake, hear:
+                os.close(end)
     leave()
+
+
+def _ring_and_wait(ring: int, wait: int) -> bool:
+    os.write(ring, b"\n")
+    return bool(os.read(wait, 1))
+
+
+def _attend(child: int, wake: int, hear: int) -> bytes:
+    """Pass on this child's jobs until it has ended. Returns the order that comes after them."""
+    os.write(1, b"%d\n" % child)
+    while os.read(hear, 1):
+        os.kill(child, signal.SIGSTOP)  # nobody watches it between jobs
+        os.write(1, WAITING)
+        if (order := os.read(0, 1)) != SAME_CHILD:
+            os.kill(child, signal.SIGKILL)
+            os.waitpid(child, 0)
+            return order
+        os.write(wake, b"\n")
+        os.kill(child, signal.SIGCONT)
+        os.write(1, b"%d\n" % child)
+    os.write(1, b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+    return os.read(0, 1)
 
 
 def serve_once() -> NoReturn:
@@ -89,10 +116,13 @@ def serve_once() -> NoReturn:
         os.read(grader, 1)
         os._exit(1)
 
-    run_job(_prepare(), threading.Thread(target=leave_with_grader, daemon=True).start)
+    run_jobs(
+        _prepare(), once_confined=threading.Thread(target=leave_with_grader, daemon=True).start
+    )
 
 
 def _silence(*descriptors: int) -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in descriptors:
         os.dup2(nowhere, descriptor)
+    os.close(nowhere)

@@ -56,6 +56,11 @@ class Runner:
         self._beside = Beside(submission)
         self._numbers: dict[Block, int] = {}
         self._skipped: set[int] = set()
+        self._owner, self._has_edited = object(), False
+
+    def start_afresh(self) -> None:
+        """The next trials get a new child, which has seen nothing of those before."""
+        self._owner, self._has_edited = object(), False
 
     def run(self, trials: Sequence[Trial]) -> list[list[Outcome]]:
         """One child runs them all. If it has to be stopped, another takes the trials after."""
@@ -68,6 +73,7 @@ class Runner:
                 if len(own) == trial.size:
                     done.append(own)
                     continue
+                self.start_afresh()
                 culprit = replies.loading
                 if culprit not in (None, *self._skipped) and len(self._skipped) < MOST_SKIPPED:
                     self._skipped.add(culprit or 0)
@@ -123,7 +129,11 @@ class Runner:
 
         job = {"trials": list(map(packed, trials)), "blocks": blocks, "libraries": self.libraries}
         seconds = EDIT_SECONDS if len(trials[0].edits) > 1 else self.seconds
-        content, ending = self.sandbox.run(pickle.dumps(job), self._beside.files, seconds)
+        if self._has_edited and not trials[0].edits:  # what these give is shown, and no edit may be
+            self.start_afresh()
+        self._has_edited = bool(trials[0].edits)
+        files = self._beside.files
+        content, ending = self.sandbox.run(pickle.dumps(job), files, seconds, self._owner)
         return self._read(content), ending
 
     def _read(self, content: bytes) -> _Replies:

@@ -114,6 +114,8 @@ def corrected(listing: Listing, node: ast.expr, known: Sequence[str]) -> Options
                 names = list(map(text, items))
                 for i in range(len(names) + 1):
                     yield 1.5, "unpack", ", ".join([*names[:i], "_", *names[i:]])
+            elif getattr(parent, "iter", None) is node:
+                yield 1, "range", f"zip(*{whole(node)})"
             form = "[{}]" if isinstance(node, ast.List) else "{},"
             for cost, kind, texts in _other_orders(list(map(text, items))):
                 yield cost, role(listing, node, kind), form.format(", ".join(texts))
@@ -153,7 +155,7 @@ def _other_attributes(listing: Listing, node: ast.Attribute) -> Options:
     elif name == "T":
         yield 2, "shape", owner
     elif name in ("size", "shape", "length"):
-        yield 2, "count", f"len({owner})"
+        yield 0.8 if name == "size" else 2, "count", f"len({owner})"
     elif getattr(listing.parents[node], "func", None) is not node:
         yield 1, "call", f"{listing.source(node)}()"
         yield 2, "name", f"{listing.bracketed(node.value)}.T"
@@ -201,6 +203,8 @@ def _other_arithmetic(listing: Listing, node: ast.BinOp) -> Options:
     elif op in (ast.Div, ast.FloorDiv):
         yield 3, "operator", f"int(np.ceil({a} / {b}))"
         yield 3, "operator", f"np.linalg.inv({b})" if a == "(1)" else f"np.linalg.solve({b}, {a})"
+    elif op is ast.Add and ast.List in (type(left), type(right)):  # meant to join them
+        yield 1, "array", f"np.append({a}, {b})"
     elif op is ast.Pow and b == "(-1)":
         yield 1, "operator", f"np.linalg.inv({a})"
     if op not in SIGNS:
@@ -283,6 +287,7 @@ def _other_indices(listing: Listing, node: ast.Subscript) -> Options:
         )
     elif isinstance(node.slice, ast.Tuple):
         parts = list(map(listing.source, node.slice.elts))
+        yield 2, "index", f"{owner}[{':'.join(parts)}]"
         yield from (
             (2.5, "index", f"{owner}[{a}, {b}]") for a, b in ((":", parts[-1]), (parts[0], ":"))
         )

@@ -23,6 +23,7 @@ HABITS = [
     ("condition", r"np\.is\w+\(\w+\)", r"\g<0>.any()"),
     ("function", r"(?<![\w.])(mean|std|sqrt|dot|zeros|ones|array)\(", r"np.\1("),
     ("function", r"\bmath\.", "np."),
+    ("function", r"\b(min|max)imum\((\w+).*?\)", r"\1(\2, axis=0)"),
     ("function", r"\bnp\.sum\b", "np.mean"),
     ("function", r"\.sum\(", ".mean("),
     ("index", r"\b(\w+)\[(\w+)\](?!\[)", r"\1"),

@@ -1,18 +1,24 @@
 """Edits for whole statements: what they do, and where they stand."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 
 from autograder.marking.line_finder.listing import WORD, Edit, Listing, Loop, Options, called
 
 LONGEST_RUN = 3  # statements that are moved together
+SAME_ARRAY = re.compile(r"[^\W\d]\w*(\[.*:.*\]|\.T|\.(reshape|ravel)\(.*\))?|np\.asarray\(.*\)")
 
 
 def restated(listing: Listing, node: ast.stmt) -> Options:
     """The statement does the wrong thing with its value."""
     text = listing.source
     match node:
+        case ast.Assign(targets=[_, _, *_] as targets, value=value):
+            yield 1, "copy", "; ".join(f"{text(target)} = {text(value)}" for target in targets)
         case ast.Assign(targets=[target], value=value):
+            if SAME_ARRAY.fullmatch(text(value)) and isinstance(target, ast.Name):
+                yield 0.5, "copy", f"{text(target)} = np.copy({text(value)})"
             yield from ((1.5, "update", f"{text(target)} {s}= ({text(value)})") for s in "+-*/")
         case ast.AugAssign(target=target, value=value):
             for sign in "", "+", "-", "*", "/":

@@ -69,7 +69,8 @@ EXERCISE = Exercise(
     mistakes=[
         *GRADIENT_MISTAKES,
         # These two also come back as a single number.
-        Change("missing-x", {"X.T": "np.ones(m)"}),
+        # `np.array(a, b)` gives the first derivative alone too, however right the second is.
+        Change("missing-x", {"X.T": "np.ones(m)"}, sign=r"(?s)\A(?!.*np\.array\([\w */]+,)"),
         Change("summed-gradient", {"X.T": "X.sum(axis=1)"}),
         Change("broadcast-residual", COLUMN_MINUS_FLAT, sign=MAKES_A_COLUMN),
         Change("broadcast-residual", first="y = y[:, None]", alone=True),

@@ -63,6 +63,11 @@ FIRST_FIX, SECOND_FIX, STEPS = " / (1 - beta1**t)", " / (1 - beta2**t)", "range(
 RECORD = "J_history.append(computeCost(X, y, theta))"
 STEP = "first_hat / (np.sqrt(second_hat) + epsilon)"
 
+# Any division by zero gives the same NaN. This one needs a power that is the loop's own count.
+COUNTS_FROM_ZERO = (
+    r"(?s)\b(\w+)( in range\((0, *)?\w+( *\+ *1)?\)| *= *0\s).*(\*\*|,) *\(?\1\b(?! *\+)"
+)
+
 EXERCISE = Exercise(
     solution=adamDescent,
     returns=["theta", "J_history"],
@@ -88,7 +93,7 @@ EXERCISE = Exercise(
         Change("wrong-t", {"**t": ""}),
         Change("wrong-t", {"**t": " ** (t + 1)"}),
         Change("wrong-t", {"**t": "**num_iters"}),
-        Change("t-from-zero", {"**t": " ** (t - 1)"}, alone=True),
+        Change("t-from-zero", {"**t": " ** (t - 1)"}, alone=True, sign=COUNTS_FROM_ZERO),
         Change(
             "correction-stored",
             {"first_hat =": "first = first_hat =", "second_hat =": "second = second_hat ="},
