@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from autograder.marking.line_finder.corrections import corrected
 from autograder.marking.line_finder.habits import habits
-from autograder.marking.line_finder.listing import WORD, Edit, Listing, Options
+from autograder.marking.line_finder.listing import Edit, Listing, Options
 from autograder.marking.line_finder.omissions import completed, with_term
 from autograder.marking.line_finder.statements import rearranged, restated, supplemented
 
@@ -46,10 +46,10 @@ def unlikely_edits(listing: Listing, known: Sequence[str]) -> Iterator[Edit]:
 
 def untidiness(listing: Listing, edit: Edit) -> float:
     """People use the variables that they make, so one that goes unused is a sign of the slip."""
-    before = WORD.findall(" ".join(listing.rows[row] for row in edit.rows))
-    after = WORD.findall(" ".join(edit.rows.values()))
+    before = [name for row in edit.rows for name in listing.variables_in(listing.rows[row])]
+    after = [name for text in edit.rows.values() for name in listing.variables_in(text)]
     cost = 0
-    for name in listing.variables.keys() & {*before, *after}:
+    for name in {*before, *after} if before != after else ():
         was = listing.words[name]
         now = was - before.count(name) + after.count(name)
         cost += 2 * ((now == 1 < was) - (was == 1 != now))

@@ -4,7 +4,7 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeVar
 
 from autograder.submission.blocks import parse
@@ -45,6 +45,8 @@ class Listing:
                 case ast.arg(arg=name) | ast.Name(id=name, ctx=ast.Store()) if name != "_":
                     self.variables[name] = min(node.lineno, self.variables.get(name, node.lineno))
         self.arguments = [node.arg for node in self.nodes if isinstance(node, ast.arg)]
+        names = "|".join(self.variables) or "(?!)"
+        self.variables_in = lru_cache(re.compile(rf"\b(?<!\.)(?:{names})\b").findall)
         self._latest_first = sorted(self.variables, key=lambda name: -self.variables[name])
 
     @cached_property

@@ -29,6 +29,7 @@ MOST_CHARACTERS = 6000  # of code, without comments and docstrings
 # Effort is in characters compiled. These are what a call, and a turn of a loop, count as.
 CALL_EFFORT, TURN_EFFORT = 100, 10
 FULL_EFFORT, QUICK_EFFORT = 650_000, 15_000
+LEAST_EFFORT = 10_000  # with less left, listing more edits would take longer than trying them
 FIRST_BATCH = 40
 # These can hide a mistake as well as undo one, so they count only if the code then passes.
 DOUBTFUL = {"surplus", "needless", "missing", "count", "number"}
@@ -101,14 +102,14 @@ class _Search:
             stages = [partial(statement_edits, parameters=self.key.parameters)]
         for stage in stages:
             edits = ((b, listing, e) for b, listing in listings.items() for e in stage(listing))
-            if self.effort > 0 and (repair := self._repair(self._ranked(edits, tried))):
+            if self.effort > LEAST_EFFORT and (repair := self._repair(self._ranked(edits, tried))):
                 return Slip(repair.block.location(repair.edit.line), repair.edit.kind)
         if not self.half_repair:
             return None
         candidate, outcomes, rest = self.half_repair
         edited = self.program.with_block(candidate.block, candidate.text)
         second = replace(self.work, program=edited, outcomes=outcomes, found=rest)
-        is_proved = self.found.earns or bool(find_slip(second, FULL_EFFORT // 3))
+        is_proved = self.found.earns or bool(find_slip(second, FULL_EFFORT // 6))
         location = candidate.block.location(candidate.edit.line)
         return Slip(location, candidate.edit.kind, rest.findings, is_proved)
 
@@ -204,6 +205,7 @@ class _Search:
         edits, turns = [(c.block, c.text) for c in candidates], self.runner.turns
         arguments = [self.key.calls[call] for call in calls]
         outcomes = self.runner.try_edits(Trial(self.program, arguments, self.instruments, edits))
-        self.effort -= sum(len(text) + CALL_EFFORT * len(calls) for _, text in edits)
+        weight = 3 if self.instruments else 1  # weaving them in takes that much longer
+        self.effort -= sum(weight * len(text) + CALL_EFFORT * len(calls) for _, text in edits)
         self.effort -= self.turn_effort * (self.runner.turns - turns)
         return list(zip(candidates, outcomes, strict=True))
