@@ -78,7 +78,7 @@ def test_frequent_mutants_that_a_student_might_write_have_names(check, id, code)
             ["step.unreturned", "clue.unused"],
         ),
         ("hw2", "low), low, high", "low) ** 2, low, high", ["step.missing"]),
-        ("hw2", 'else "slow"', 'else "Slow"', ["relation.label"]),
+        ("hw2", 'else "slow"', 'else "Slow"', ["answer.Slow.slow"]),
     ],
 )
 def test_a_result_without_a_name_still_gets_a_clue(check, assignment, old, new, clues):

@@ -1,7 +1,5 @@
 """What a course's `nbgrader_config.py` sets up."""
 
-import os
-import sysconfig
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +9,7 @@ from autograder.authoring.build import source_files, write_source
 from autograder.authoring.handout import public_key
 from autograder.authoring.homework_source import assignment_names, course_language, load_source
 from autograder.instructor.course import RUN_BY_NBGRADER
-from autograder.instructor.nbgrader_folders import accept_folders_without_notebooks
+from autograder.instructor.nbgrader_patches import patch_nbgrader
 from autograder.wording import engine_wording
 
 
@@ -33,12 +31,7 @@ def configure(c: Config, root: Path) -> None:
     c.Autograde.exporter_class = "autograder.instructor.nbgrader_hooks.AutogradeExporter"
     c.GenerateFeedback.exporter_class = "autograder.instructor.nbgrader_hooks.FeedbackExporter"
     c.ExportApp.plugin_class = "autograder.instructor.nbgrader_export.CsvExport"
-    accept_folders_without_notebooks()
-
-    # To create a gradebook nbgrader runs `alembic`, which an inactive environment would not find.
-    scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
-    if scripts not in path.split(os.pathsep):
-        os.environ["PATH"] = os.pathsep.join([scripts, path])
+    patch_nbgrader()
 
     # These are git-ignored, so a fresh clone lacks them.
     (root / "exchange").mkdir(exist_ok=True)

@@ -1,5 +1,6 @@
 """Simple things to say about wrong numbers that match no known mistake."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,7 +19,8 @@ def relation(
         return [phrase("relation.constant", name=name, value=show(yours[0]))]
     if (a := yours[case].text) and (b := right[case].text):
         # An exercise that answers in words may say, for each pair of them, what decides it.
-        return [phrase(f"answer.{a}.{b}".replace("'", ""), yours=a, expected=b)]
+        pair = ".".join(re.sub(r"\W", "", text) for text in (a, b))
+        return [phrase(f"answer.{pair}", yours=a, expected=b)]
     if any(a.form != b.form or b.text for a, b in zip(yours, right, strict=True)):
         return []
     got, expected = _joined(yours), _joined(right)
