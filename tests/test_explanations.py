@@ -142,7 +142,7 @@ def descent(step):
 FIRST_MESSAGES = [
     (attempt("return is indented"), "ends the loop on its first turn"),
     (attempt("X[1] is row 1"), "`X[1]` is one whole row"),
-    (attempt("second accumulation is dedented"), "holds only the last turn's value"),
+    (attempt("second accumulation is dedented"), "sees only the last turn's"),
     (attempt("m is never defined"), "formula's name for the number of examples"),
     (attempt("2m is a syntax error"), "Python needs `*` between them"),
     (attempt("reuses i"), "both count with i"),

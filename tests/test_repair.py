@@ -217,7 +217,7 @@ def test_without_a_hint_the_edits_are_not_even_loaded(tmp_path):
 
 
 def test_a_huge_function_is_not_searched(check):
-    padding = "".join(f"    X[0, 0] + {i}\n" for i in range(400))
+    padding = "".join(f"    _ = X[0, 0] + {i}\n" for i in range(400))
 
     assert hinted(check, WRONG_SIGN.replace("    # 误差\n", padding)) is None
 

@@ -116,7 +116,7 @@ def _clues(function: ast.FunctionDef) -> Iterator[tuple[Phrase, int]]:
                 yield phrase("error.data-type"), node.lineno
     if not any(isinstance(node, ast.Return) for node in nodes):
         yield phrase("clue.no-return"), 0
-    if unused := _unused_names(nodes, arguments):
+    elif unused := _unused_names(nodes, arguments):
         yield phrase("clue.unused", names=", ".join(unused)), 0
 
 

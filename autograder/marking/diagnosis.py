@@ -174,6 +174,8 @@ def _unnamed(key: ExerciseKey, outcomes: Sequence[Outcome], style: Style, case: 
     details = [phrase(entry, name=name, **shapes)]
     if transposed(got).agrees(expected, key.tolerance):
         details.append(phrase("relation.transposed"))
+    elif len(got.shape) == 2 and got.shape == key.shapes[case]:
+        details.append(phrase("relation.whole-table", name=key.parameters[0]))
     return Finding("wrong-shape", details)
 
 

@@ -42,7 +42,8 @@ EXPLANATIONS = {
     r"only integers|indices must be|cannot be interpreted as an integer": "whole-number",
     r"^IndexError": "index",
     r"inhomogeneous": "ragged",
-    r"with a sequence|converted to one number": "array-for-number",
+    r"with a sequence": "array-for-entry",
+    r"converted to one number": "array-for-number",
     r"truth value of an array": "truth",
     r"function_or_method|'(method|function)'": "not-called",
     r"'NoneType'": "none",
@@ -65,7 +66,12 @@ EXPLANATIONS = {
     r"Singular matrix": "singular",
     r"^LinAlgError": "square",
 }
-OTHER_LANGUAGES = r"(?m)\(:|:\)|\.\^|[^\d]\.\*|\+\+|&&|\|\||^\s*end\b|else if|for \(.*;"
+# What MATLAB, R, C or Java write, and Python's way.
+OTHER_LANGUAGES = {
+    **{r"\(:.*?\)|\([^(]*:\)": "[ ]", r"\.\^": "**", r"(?<!\d)\.\*": "*", r"(?<!\d)\./": "/"},
+    **{r"%\*%": "@", "<- ": "=", r"\+\+(?!.*\))": "+= 1", "&&": "and", r"\|\|": "or", "~=": "!="},
+    **{r"else ?if": "elif", r"for \(.*;.*\)|for \w+ ?=.*": "for i in range(...):", "^//": "#"},
+}
 UNSPOKEN = {"InputCalled", "SystemExit", *STOPS}
 # Chinese keyboards and pasted formulas bring these, and Unicode gives them no ASCII twin.
 ASCII_TWINS = {
@@ -134,8 +140,9 @@ def _in_words(error: Error, code: str = "", line: str = "") -> list[Phrase]:
         return [phrase("error.misspelt", name=found[1], like=like)]
     if re.search("not callable|^Unbound", said) and (name := _hidden(said, code, line)):
         return [*quoted, phrase("error.hidden", name=name)]
-    if error.type == "SyntaxError" and re.search(OTHER_LANGUAGES, without_comments(code)):
-        return [*quoted, phrase("error.other-language")]
+    for pattern, meant in OTHER_LANGUAGES.items() if error.type == "SyntaxError" else ():
+        if found := re.search(pattern, line):
+            return [*quoted, phrase("error.other-language", typed=found[0].strip(), meant=meant)]
     fitting = (id for pattern, id in EXPLANATIONS.items() if re.search(pattern, f"{said}\n{line}"))
     entry = next(fitting, "")
     return quoted + ([phrase(f"error.{entry}")] if entry else [])

@@ -155,7 +155,10 @@ class Judge:
         if is_named or was_stopped or found.case is None or not key.steps:
             return []
         cases = cases_to_trace(key, found.case)
-        (traced,) = self.runner.run([Trial(program, [key.cases[c] for c in cases], ["trace"])])
+        # What another exercise computes inside itself is not at hand in this one.
+        own = program.own_blocks(self.whole_key.exercises)
+        trial = Trial(program, [key.cases[case] for case in cases], ["trace"], traced=own)
+        (traced,) = self.runner.run([trial])
         return steps_reached(key, dict(zip(cases, traced, strict=True)))
 
     def _sketch(self, key: ExerciseKey, program: Program) -> Sketch | None:

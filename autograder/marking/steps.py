@@ -38,9 +38,10 @@ def with_steps(finding: Finding, steps: Sequence[Step]) -> Finding:
     wrong = next((step for step in steps if step.is_wrong), None)
     if not wrong or (len(steps) == 1 and wrong.status == "missing") or finding.id != "unrecognised":
         return finding
-    right = [step for step in steps[: steps.index(wrong)] if step.status == "right"]
+    right = [step for step in steps[: steps.index(wrong)] if step.status in ("right", "negated")]
     title = Phrase("step.right-until", step=right[-1].name) if right else None
-    pointer = Phrase(f"step.{wrong.status}", step=wrong.name)
+    is_other = wrong.status == "missing" and wrong.yours
+    pointer = Phrase("step.other" if is_other else f"step.{wrong.status}", step=wrong.name)
     title = title or Phrase("step.wrong-from", step=wrong.name)
     return replace(finding, title=title, details=[pointer, *finding.details])
 

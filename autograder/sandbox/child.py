@@ -46,6 +46,7 @@ from autograder.values import NOTHING, Json, as_array
 DEEPEST_RECURSION = 5_000  # a recursive descent goes one level down for each step
 MOST_SEEN = 20_000  # numbers
 MOST_TRACED = 5_000  # values in one call on a small input, after which a loop is given up
+MAY_HOLD_NUMBERS = float, int, list, np.ndarray, np.number
 NEEDS_LENIENCY = re.compile(r"converted to one number|element with a sequence|\bptp\b")
 RAISED = Outcome(error=Error("raised")).to_json()
 
@@ -171,10 +172,12 @@ class _Calls:
         self.traced += 1
         if self.traced > MOST_TRACED:
             raise Endless
-        if len(self.seen) < MOST_SEEN and isinstance(value, float | int | np.ndarray | np.number):
-            with suppress(TypeError, ValueError, OverflowError):
-                numbers = as_array(value).ravel()[:MOST_SEEN]
-                self.seen.update(numbers[np.isfinite(numbers)].tolist())
+        if sys._getframe(1).f_code.co_filename in self.trial["traced"]:
+            for part in value if isinstance(value, tuple) else [value]:
+                if len(self.seen) < MOST_SEEN and isinstance(part, MAY_HOLD_NUMBERS):
+                    with suppress(TypeError, ValueError, OverflowError):
+                        numbers = as_array(part).ravel()[:MOST_SEEN]
+                        self.seen.update(numbers[np.isfinite(numbers)].tolist())
         return value
 
     def stopped(self, _: int, frame: FrameType | None) -> None:

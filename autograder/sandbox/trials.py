@@ -28,6 +28,7 @@ class Trial:
     instruments: Sequence[str] = ()  # "trace" or "lenient": see instruments.py
     # If there are any, the calls are made once for each, with that block's text replaced.
     edits: Sequence[tuple[Block, str]] = ()
+    traced: Sequence[Block] = ()  # whose values are recorded, with the instrument "trace"
 
     @property
     def size(self) -> int:
@@ -119,6 +120,7 @@ class Runner:
                 "called": _called(program),
                 "calls": trial.calls,
                 "instruments": trial.instruments,
+                "traced": [f"{BLOCK}{self._numbers[block]}>" for block in trial.traced],
                 "edits": [(self._numbers[block], text) for block, text in trial.edits],
             }
             self.blocks |= {f"{BLOCK}{self._numbers[block]}>": block for block in program.blocks}

@@ -104,7 +104,8 @@ def example_lines(verdict: Verdict, name: str, wording: Wording) -> list[str]:
     for step in verdict.steps:
         # What follows from a missing step is missing too, and would only be noise.
         if not is_past or step.yours or step.status == "right":
-            status = _step_status(step, wording, raised=not example.yours)
+            is_lost = not example.yours and step.name in example.output.split(", ")
+            status = _step_status(step, wording, is_lost=is_lost)
             rows.append((wording.step(step.name, name), step.expected, status))
         is_past |= step.is_wrong
     if example.yours and not any(step.yours == example.yours for step in verdict.steps):
@@ -122,9 +123,10 @@ def example_lines(verdict: Verdict, name: str, wording: Wording) -> list[str]:
     return lines
 
 
-def _step_status(step: Step, wording: Wording, *, raised: bool) -> str:
-    if raised and step.status == "missing":
-        return wording("step.is.unreached")
+def _step_status(step: Step, wording: Wording, *, is_lost: bool) -> str:
+    """A step `is_lost` if it is to be returned, and the function stopped before it returned."""
+    if is_lost and step.status == "right":
+        return wording("step.is.lost")
     if step.status in ("missing", "unreturned"):
         return wording("step.is.other" if step.yours else "step.is.missing", yours=step.yours)
     return wording(f"step.is.{step.status}", yours=step.yours)

@@ -1,6 +1,7 @@
 """Edits for an expression in which something is wrong, or should not be there."""
 
 import ast
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import combinations
@@ -13,7 +14,7 @@ CONFUSED = (
     ("sum", "average"),
     ("amin", "amax"),
     ("minimum", "maximum"),
-    ("argmin", "argmax"),
+    ("argmin", "argmax", "min", "max"),
     ("sqrt", "square", "abs", "exp", "log"),
     ("zeros", "ones"),
     ("zeros_like", "ones_like", "copy"),
@@ -74,6 +75,7 @@ def corrected(listing: Listing, node: ast.expr, known: Sequence[str]) -> Options
         case ast.UnaryOp(operand=operand):
             yield 1.5, role(listing, node, "operator"), text(operand)
         case ast.BoolOp(op=op, values=values):
+            yield 2, "operator", ", ".join(map(whole, values))
             joint = " or " if isinstance(op, ast.And) else " and "
             yield 1, "condition", joint.join(map(whole, values))
             yield from ((3, "condition", text(value)) for value in values)
@@ -86,6 +88,9 @@ def corrected(listing: Listing, node: ast.expr, known: Sequence[str]) -> Options
         case ast.Compare(left=left, comparators=[right]):
             for sign in "<", "<=", ">", ">=", "==", "!=", "is", "is not":
                 yield 0.9, "condition", f"{whole(left)} {sign} {whole(right)}"
+            if found := re.fullmatch(r"(.*)\.(any|all)\(\)|(?:np\.)?(any|all)\((.*)\)", text(left)):
+                compared = f"({found[1] or found[4]}){text(node).removeprefix(text(left))}"
+                yield 1, "brackets", f"np.{found[2] or found[3]}({compared})"
             if "nan" in text(right):
                 yield from (
                     (0.5, "condition", f"{sign}np.isnan({text(left)})") for sign in ("", "~")
@@ -150,7 +155,8 @@ def _other_attributes(listing: Listing, node: ast.Attribute) -> Options:
     yield from _other_functions(f"{listing.bracketed(node.value)}.", name)
     if owner in ("np", "math", "numpy", "np.linalg"):
         names = sorted(common_numpy_names())
-        like = [name, f"linalg.{name}", *([] if name in names else get_close_matches(name, names))]
+        like = [name, f"linalg.{name}", f"linalg.{name[:3]}"]
+        like += [] if name in names else get_close_matches(name, names)
         yield from ((1, "function", f"np.{other}") for other in like if other in names)
     elif name == "T":
         yield 2, "shape", owner
@@ -255,6 +261,14 @@ def _other_calls(listing: Listing, node: ast.Call) -> Options:
         yield from ((2, "range", call("1", f"{end} + 1")) for end in arguments[-1:])
         for step in listing.arguments if name == "range" else ():
             yield 4, "range", call(*(arguments if len(arguments) > 1 else ["0", *arguments]), step)
+    if len(arguments) == 2:  # a comma in the place of a sign
+        yield from (
+            (3.5, "operator", call(f"({s.join(map(listing.bracketed, node.args))})")) for s in "-*"
+        )
+    if name == "size" and arguments:
+        yield 0.8, "count", f"len({arguments[0]})"
+    if name in ("zeros", "ones") and arguments:  # where a running minimum or maximum starts
+        yield from ((3, "number", f"np.full({arguments[0]}, {s}np.inf)") for s in "+-")
     if function in ("min", "max") and arguments:
         yield 2, "missing", call(*arguments, *keywords, "default=None")
     if function.startswith("np.") and len(arguments) > 1:  # `np.zeros(m, n)`

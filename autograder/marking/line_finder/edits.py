@@ -48,11 +48,11 @@ def untidiness(listing: Listing, edit: Edit) -> float:
     """People use the variables that they make, so one that goes unused is a sign of the slip."""
     before = [name for row in edit.rows for name in listing.variables_in(listing.rows[row])]
     after = [name for text in edit.rows.values() for name in listing.variables_in(text)]
-    cost = 0
+    cost = 0.0
     for name in {*before, *after} if before != after else ():
         was = listing.words[name]
         now = was - before.count(name) + after.count(name)
-        cost += 2 * ((now == 1 < was) - (was == 1 != now))
+        cost += 2 * ((now == 1 < was) - (was == 1 < now)) - (was == 1 > now) / 2
     return cost
 
 

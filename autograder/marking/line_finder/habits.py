@@ -12,6 +12,7 @@ HABITS = [
     ("operator", r" \* ", " @ "),
     ("operator", r" @ ", " * "),
     ("operator", r" // ", " / "),
+    ("operator", r"^( *return .*\w)\.(\w+)$", r"\1, \2"),
     ("operator", r" \* 2\b", " ** 2"),
     ("operator", r"^( *\S+) = ", r"\1 += "),
     ("operator", r"^( *\S+) = \+", r"\1 += "),
@@ -88,7 +89,7 @@ def _renamed(listing: Listing) -> Iterator[Edit]:
                 sources = {n.id for n in ast.walk(value) if isinstance(n, ast.Name)}
                 for old in sorted(sources & listing.variables.keys() - {new}):
                     same: dict[ast.expr, str] = {n: old for n in names if n.id == new}
-                    yield Edit(3, "name", listing.line(node), listing.with_text(same))
+                    yield Edit(3.6, "name", listing.line(node), listing.with_text(same))
             case ast.For(target=ast.Name(id=name)) if name in listing.variables:
                 if listing.variables[name] < node.lineno:
                     inside = set(ast.walk(node)) - set(ast.walk(node.iter))

@@ -69,7 +69,8 @@ def _places(
     """Where a run could belong: a cost, a kind, another statement, and whether to go after it."""
     for i in (*range(max(at - 4, 0), at), *range(at + length, min(at + length + 6, len(body)))):
         other = body[i]
-        if length == 1:  # of two lines in the wrong order, the later one is where it shows
+        if length == 1 and not isinstance(body[at], ast.Return):
+            # Of two lines in the wrong order, the later one is where it shows.
             yield 1.2 + 0.8 * abs(i - at) + 0.1 * (i > at), "place", other, i > at
         if isinstance(other, Loop | ast.If):
             kind = "outside-loop" if isinstance(other, Loop) else "indent"

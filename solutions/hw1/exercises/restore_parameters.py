@@ -47,6 +47,7 @@ EXERCISE = Exercise(
         Change("intercept-sign", {" - ": " + "}),
         Change("intercept-uses-scaled-slope", {"slope @": "theta[1:] @"}),
         Change("swapped-mu-sigma", first="mu, sigma = sigma, mu"),
+        Change("theta-as-data", {"return theta_raw": "return theta * sigma + mu"}, alone=True),
         Change("wrong-return", {"return theta_raw": "return theta_raw[::-1]"}),
     ],
 )

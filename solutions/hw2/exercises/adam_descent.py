@@ -63,10 +63,8 @@ FIRST_FIX, SECOND_FIX, STEPS = " / (1 - beta1**t)", " / (1 - beta2**t)", "range(
 RECORD = "J_history.append(computeCost(X, y, theta))"
 STEP = "first_hat / (np.sqrt(second_hat) + epsilon)"
 
-# Any division by zero gives the same NaN. This one needs a power that is the loop's own count.
-COUNTS_FROM_ZERO = (
-    r"(?s)\b(\w+)( in range\((0, *)?\w+( *\+ *1)?\)| *= *0\s).*(\*\*|,) *\(?\1\b(?! *\+)"
-)
+# Any division by zero gives the same NaN, so this is not said of code that plainly counts from 1.
+COUNTS_FROM_ZERO = r"(?s)\A(?!.*(range\(1,|= *\w+ *\+ *1\s|\*\* *\(\w+ *\+ *1\)|\bt *= *1\s))"
 
 EXERCISE = Exercise(
     solution=adamDescent,
