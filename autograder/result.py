@@ -45,12 +45,12 @@ class Step:
 
     name: str  # `Wording.step` puts it into words
     expected: str
-    status: Literal["right", "partly", "missing", "unreturned", "negated", "skipped"]
+    status: Literal["right", "partly", "surplus", "missing", "unreturned", "negated", "skipped"]
     yours: str | None = None  # of a value that is returned
 
     @property
     def is_wrong(self) -> bool:
-        return self.status in ("partly", "missing", "unreturned")
+        return self.status in ("partly", "surplus", "missing", "unreturned")
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from autograder.selfcheck.built_homework import BuiltHomework
+from tests.warm_start import run_warm
 
 ROOT = Path(__file__).parent.parent
 
@@ -92,12 +93,14 @@ def wait_until(condition):
         time.sleep(0.01)
 
 
-def run(module, *arguments, cwd, status=0, **options):
+def run(module, *arguments, cwd, status=0, warm=True, **options):
     """Run a real command: `autograder` is linreg, and `nbgrader` and `pytest` are themselves."""
-    command = [sys.executable, "-m", module, *map(str, arguments)]
-    done = subprocess.run(
-        command, cwd=cwd, capture_output=True, encoding="utf-8", errors="replace", **options
-    )
+    arguments = list(map(str, arguments))
+    if warm and module == "nbgrader":
+        done = run_warm(module, arguments, cwd, **options)
+    else:
+        options |= {"capture_output": True, "encoding": "utf-8", "errors": "replace"}
+        done = subprocess.run([sys.executable, "-m", module, *arguments], cwd=cwd, **options)
     assert status is None or done.returncode == status, done.stdout + done.stderr
     return done
 

@@ -77,7 +77,7 @@ def test_frequent_mutants_that_a_student_might_write_have_names(check, id, code)
             "h = X @ theta\n    return X[:, 1]\n",
             ["step.unreturned", "clue.unused"],
         ),
-        ("hw2", "low), low, high", "low) ** 2, low, high", ["step.missing"]),
+        ("hw2", "low), low, high", "low) ** 2, low, high", ["step.next"]),
         ("hw2", 'else "slow"', 'else "Slow"', ["answer.Slow.slow"]),
     ],
 )

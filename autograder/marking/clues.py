@@ -11,6 +11,7 @@ from autograder.submission.blocks import UNPARSABLE, Block, parse
 from autograder.wording import Phrase, phrase
 
 METHODS = ("copy", "mean", "sum", "std", "var", "min", "max", "transpose", "flatten")
+WHOLE_NUMBERS = re.compile(r"np\.(array\([\d\[\], ]+( \* \w+)?\)|\w+\(.*dtype=int\))")
 # Calls that change nothing, and only give a new value.
 GIVES_A_VALUE = re.compile(
     r"np\.(append|insert|delete|concatenate|\w*stack|reshape|transpose|array)"
@@ -30,7 +31,9 @@ def clues(
     block: Block, function: ast.FunctionDef, key: ExerciseKey
 ) -> list[tuple[Phrase, Location | None]]:
     """Each with its line, if it has one."""
-    found = [*_clues(function), *_after_loops(function)]
+    found = list(_clues(function))
+    if not any(clue.id == "clue.same-counter" for clue, _ in found):
+        found += _after_loops(function)
     if len(key.shapes[0]) == 2 and f"{function.args.args[0].arg}[" in block.text:
         found += _rows_for_columns(function)
     once = {clue.id: (clue, line) for clue, line in reversed(found)}
@@ -60,16 +63,25 @@ def _after_loops(function: ast.FunctionDef) -> Iterator[tuple[Phrase, int]]:
         for at, loop in enumerate(body):
             if not isinstance(loop, ast.For):
                 continue
-            of_a_turn = _names(loop.target, ast.Store)
+            of_a_turn = dict.fromkeys(_names(loop.target, ast.Store), loop.lineno)
             for each in (each for each in loop.body if isinstance(each, ast.Assign)):
                 reads, sets = _names(each.value, ast.Load), _names(each, ast.Store)
-                of_a_turn |= sets - reads if reads & of_a_turn else set()
+                if reads & of_a_turn.keys():
+                    of_a_turn |= dict.fromkeys(sets - reads, each.lineno)
+            stores = (n for n in ast.walk(function) if isinstance(n, ast.Assign))
+            earlier = {
+                name for n in stores if n.lineno < loop.lineno for name in _names(n, ast.Store)
+            }
             for after in takewhile(
                 lambda s: isinstance(s, ast.Assign | ast.AugAssign | ast.Expr), body[at + 1 :]
             ):
-                if stale := sorted(_names(after, ast.Load) & of_a_turn - _names(after, ast.Store)):
+                stale = sorted(_names(after, ast.Load) & {*of_a_turn} - _names(after, ast.Store))
+                if replaced := [name for name in stale if name in earlier]:
+                    yield phrase("clue.replaced", name=replaced[0]), of_a_turn[replaced[0]]
+                elif stale:
                     yield phrase("clue.after-loop", names=", ".join(stale)), after.lineno
-                of_a_turn -= _names(after, ast.Store)
+                for name in _names(after, ast.Store):
+                    of_a_turn.pop(name, None)
 
 
 def _names(node: ast.AST, use: type[ast.expr_context]) -> set[str]:
@@ -103,11 +115,12 @@ def _clues(function: ast.FunctionDef) -> Iterator[tuple[Phrase, int]]:
                 name in arguments and node in function.body and _names(value, ast.Load) <= {"np"}
             ):
                 yield phrase("clue.overwritten", names=name), node.lineno
-            case ast.Assign([_, _, *_], ast.Call() | ast.List()) if any(
-                re.search(rf"\b{name}(\[.*\] \S?=| \S=|\.append)", ast.unparse(function))
-                for name in _names(node, ast.Store)
-            ):
+            case ast.Assign([_, _, *_], ast.Call() | ast.List()) if _is_filled(node, function):
                 yield phrase("clue.shared"), node.lineno
+            case ast.Assign(value=ast.Call() as value) if WHOLE_NUMBERS.fullmatch(
+                ast.unparse(value)
+            ) and _is_filled(node, function):
+                yield phrase("clue.whole-numbers"), node.lineno
             case ast.BinOp(ast.List([ast.List() | ast.BinOp(ast.List())]), ast.Mult()):
                 yield phrase("clue.shared"), node.lineno
             case ast.Call(ast.Attribute(ast.Name("np"), "array"), [_, second]) if _names(
@@ -118,6 +131,12 @@ def _clues(function: ast.FunctionDef) -> Iterator[tuple[Phrase, int]]:
         yield phrase("clue.no-return"), 0
     elif unused := _unused_names(nodes, arguments):
         yield phrase("clue.unused", names=", ".join(unused)), 0
+
+
+def _is_filled(assignment: ast.Assign, function: ast.FunctionDef) -> bool:
+    """Whether what it names is later changed in place."""
+    names = "|".join(_names(assignment, ast.Store)) or "(?!)"
+    return bool(re.search(rf"\b({names})(\[.*\] \S?= | \S= |\.append)", ast.unparse(function)))
 
 
 def _only_gives_a_value(node: ast.expr) -> bool:

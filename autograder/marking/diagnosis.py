@@ -166,9 +166,8 @@ def _unnamed(key: ExerciseKey, outcomes: Sequence[Outcome], style: Style, case: 
         rows = [shape[0] for shape in key.shapes[: key.public] if shape]
         return Finding("unrecognised", relation(name, yours, right, case, rows))
     if got.text:
-        return Finding(
-            "wrong-shape", [phrase("detail.not-numbers", name=name, shape=expected.shape)]
-        )
+        entry = "detail.not-numbers" if expected.form else "detail.not-a-number"
+        return Finding("wrong-shape", [phrase(entry, name=name, shape=expected.shape)])
     shapes = {"yours": got.shape, "expected": expected.shape}
     entry = "detail.shape" if expected.form else "detail.one-number"
     details = [phrase(entry, name=name, **shapes)]

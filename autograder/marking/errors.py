@@ -27,19 +27,21 @@ EXPLANATIONS = {
     r"^SyntaxError: invalid (decimal|imaginary) literal": "number-then-name",
     r"^SyntaxError: .*(indent|outside function|tabs and spaces)": "indentation",
     r"^SyntaxError: .*(never closed|unmatched|does not match)": "unbalanced",
-    r"^SyntaxError: unterminated string": "quote",
+    r"^SyntaxError: (unterminated string|invalid syntax.*\n[^'\"]*(\w\w|[A-Z)])')": "quote",
     r"^SyntaxError: cannot assign to": "not-a-name",
     r"^SyntaxError: invalid syntax\n.*:=": "walrus",
     r"^SyntaxError: invalid syntax\n.*\d ?%\s*([:)]|$|and|or)": "percent",
     r"^SyntaxError: invalid syntax\n": "syntax",
     r"np\.\S+ is not available|\bmT\b": "numpy-name",
     r"bitwise_xor|for \^": "caret",
+    r"solve1?: ": "solve",
     r"not aligned|mismatch in its core dimension|not have enough dimensions": "not-aligned",
-    r"could not be broadcast.*\n.*[^*]\*[^*]": "star",
+    r"broadcast together with shapes \((?:\d+,)?(\d+),?\) \(\1,.*\n.*[^*]\*[^*]": "star",
     r"could not (be )?broadcast|non-broadcastable": "broadcast",
     r"^UnboundLocalError": "unbound",
     r"list assignment index": "empty-list",
-    r"only integers|indices must be|cannot be interpreted as an integer": "whole-number",
+    r"only integers|indices must be": "whole-number",
+    r"cannot be interpreted as an integer": "count",
     r"^IndexError": "index",
     r"inhomogeneous": "ragged",
     r"with a sequence": "array-for-entry",
@@ -47,9 +49,9 @@ EXPLANATIONS = {
     r"truth value of an array": "truth",
     r"function_or_method|'(method|function)'": "not-called",
     r"'NoneType'": "none",
-    r"can't multiply sequence|can only concatenate|operand type.*'(list|tuple)'": "list",
-    r"'(list|tuple)' object has no attribute": "list",
-    r"positional argument.*\n.": "arguments",
+    r"(operand type.*|AttributeError: )'tuple'|concatenate tuple": "tuple",
+    r"can't multiply sequence|can only concatenate|(operand type.*|AttributeError: )'list'": "list",
+    r"(positional argument|number of arguments).*\n.": "arguments",
     r"positional argument": "def-line",
     r"not callable": "not-callable",
     r"not subscriptable": "not-subscriptable",
@@ -171,6 +173,10 @@ def _undefined(name: str, code: str) -> Phrase:
 
 
 def _numpy_name_like(name: str, likeness: float) -> str:
-    names = {each.rpartition(".")[2]: each for each in sorted(common_numpy_names(), reverse=True)}
-    like = get_close_matches(name.rpartition(".")[2], names, 1, likeness)
-    return f"np.{names[like[0]]}" if like else ""
+    wanted, names = name.rpartition(".")[2], common_numpy_names()
+    exact = [each for each in (wanted, f"linalg.{wanted}") if each in names]
+    near = get_close_matches(wanted, [each for each in names if "." not in each], 1, likeness)
+    like = (
+        exact or near or get_close_matches(name.removeprefix("np."), names, 1, max(likeness, 0.85))
+    )
+    return f"np.{like[0]}" if like else ""

@@ -134,7 +134,7 @@ class Judge:
             blocks = {file: b for file, b in self.runner.blocks.items() if b in program.blocks}
             said, location = explain_error(error, blocks, trusted)
             details += said
-            if any(detail.id == "error.list" for detail in said):
+            if any(detail.id in ("error.list", "error.tuple") for detail in said):
                 lists = (n for n, v in trusted.items() if "note.list" in (x.id for x in v.notes))
                 details += [phrase("error.list-from", name=name) for name in lists]
         if block and function and first.id not in ("uses-global", "mutates-input"):

@@ -47,9 +47,9 @@ def transposed(value: Value) -> Value:
 
 def history_fault(yours: Sequence[Value], right: Sequence[Value]) -> Phrase:
     """How a history is wrong, where the other values returned are right."""
+    if any(value.text or "x" in value.form for value in yours):
+        return phrase("history.not-numbers")
     for a, b in zip(yours, right, strict=True):
-        if a.text or "x" in a.form:
-            return phrase("history.not-numbers")
         if a.form != b.form:
             return phrase("history.length", yours=len(a.numbers), expected=len(b.numbers))
     if factor := _factor(_joined(yours), _joined(right)):

@@ -11,7 +11,7 @@ from autograder.key import ExerciseKey
 from autograder.marking.diagnosis import answer_in
 from autograder.result import Finding, Step
 from autograder.sandbox.call import Outcome
-from autograder.values import Json, Value, show, show_apart
+from autograder.values import Array, Json, Value, show, show_apart
 from autograder.wording import Phrase
 
 GAP = "·"  # in place of each number that was not found
@@ -39,32 +39,42 @@ def with_steps(finding: Finding, steps: Sequence[Step]) -> Finding:
     if not wrong or (len(steps) == 1 and wrong.status == "missing") or finding.id != "unrecognised":
         return finding
     right = [step for step in steps[: steps.index(wrong)] if step.status in ("right", "negated")]
-    title = Phrase("step.right-until", step=right[-1].name) if right else None
-    is_other = wrong.status == "missing" and wrong.yours
-    pointer = Phrase("step.other" if is_other else f"step.{wrong.status}", step=wrong.name)
-    title = title or Phrase("step.wrong-from", step=wrong.name)
-    return replace(finding, title=title, details=[pointer, *finding.details])
+    if right:
+        title, pointer = Phrase("step.right-until", step=right[-1].name), "step.next"
+    else:
+        title, pointer = Phrase("step.wrong-from", step=wrong.name), "step.first"
+    pointer = pointer if wrong.status == "missing" else f"step.{wrong.status}"
+    details = [Phrase(pointer, step=wrong.name), *finding.details]
+    return replace(finding, title=title, details=details)
 
 
 def _steps(key: ExerciseKey, style: Json, traced: Mapping[int, Outcome]) -> list[Step]:
     steps, passed, shown = [], set[str](), next(iter(traced))
     returned = [values[shown] for name, _, values in style if name in key.returns]
     for name, made_from, values in style:
-        is_repeat = name not in key.returns and values[shown] in returned  # as after a single step
-        if all(values[case] for case in traced) and not is_repeat:
-            expected = {case: Value.from_json(values[case]) for case in traced}
-            step = _returned(key, name, expected, traced) or _computed(key, name, expected, traced)
+        if not all(values[case] for case in traced):
+            continue
+        expected = {case: Value.from_json(values[case]) for case in traced}
+        step = _returned(key, name, expected, traced) or _computed(key, name, expected, traced)
+        if _is_cut_short(key, step, expected[shown], traced[shown]):
+            break
+        if name in key.returns or values[shown] not in returned:  # as it is after a single step
             steps.append(step)
-            # Right code may leave a step out, as a mean leaves out the sum.
-            passed.update(
-                made_from if step.status in ("right", "negated", "skipped", "unreturned") else ()
-            )
+        # Right code may leave a step out, as a mean leaves out the sum.
+        if step.status in ("right", "negated", "skipped", "unreturned"):
+            passed.update(made_from)
     return [
         replace(step, status="skipped", yours=None)
         if step.name in passed and step.is_wrong
         else step
         for step in steps
     ]
+
+
+def _is_cut_short(key: ExerciseKey, step: Step, expected: Value, shown: Outcome) -> bool:
+    """The example has its numbers, but an error may have kept the longer case from showing it."""
+    on_example = _among(np.array(expected.numbers), shown, key.tolerance).all()
+    return bool(shown.error and step.is_wrong and step.name in key.returns and on_example)
 
 
 def _returned(
@@ -90,9 +100,9 @@ def _returned(
 def _computed(
     key: ExerciseKey, name: str, expected: Mapping[int, Value], traced: Mapping[int, Outcome]
 ) -> Step:
-    def found(scale: Any = 1) -> list[NDArray[np.bool_]]:
+    def found(scale: Any = 1, *, anywhere: bool = False) -> list[NDArray[np.bool_]]:
         return [
-            _among(np.array(expected[case].numbers) * scale, outcome.seen, key.tolerance)
+            _among(np.array(expected[case].numbers) * scale, outcome, key.tolerance, anywhere)
             for case, outcome in traced.items()
         ]
 
@@ -102,14 +112,20 @@ def _computed(
     if all(mask.all() for mask in found(-1)) and right.numbers:
         return Step(name, show(right), "negated")
     rows = key.shapes[list(traced)[-1]][:1]
-    if rows and right.numbers and found(1 / rows[0])[-1].all():  # a mean, in place of a sum
+    if rows and right.numbers and (masks[-1] | found(1 / rows[0])[-1]).all():  # a mean, for a sum
         return Step(name, show(right), "skipped")
+    if right.numbers and all(mask.all() for mask in found(anywhere=True)):
+        return Step(name, show(right), "surplus")
     if masks[0].shape == masks[-1].shape and (both := masks[0] & masks[-1]).any():
         some = np.where(both, right.numbers, np.nan).reshape(right.shape)
         return Step(name, show(right), "partly", show(some).replace("nan", GAP))
     return Step(name, show(right), "missing")
 
 
-def _among(numbers: Any, seen: Sequence[float], tolerance: float) -> NDArray[np.bool_]:
+def _among(
+    numbers: Array, traced: Outcome, tolerance: float, anywhere: bool = False
+) -> NDArray[np.bool_]:
+    """Unless `anywhere` will do, not in an array that is larger than these numbers."""
+    seen = [number for number, size in traced.seen if anywhere or size <= numbers.size]
     gaps = np.abs(numbers[:, None] - np.array(seen))
     return np.asarray((gaps <= tolerance / 10 * np.abs(numbers)[:, None] + 1e-12).any(axis=1))

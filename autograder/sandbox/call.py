@@ -48,7 +48,8 @@ class Outcome:
     error: Error | None = None
     changed: tuple[int, ...] = ()  # positions of the arguments that the call altered
     printed: str = ""
-    seen: tuple[float, ...] = ()  # in a traced call, the numbers that it computed on the way
+    # In a traced call: each number that it computed, and the smallest array's size that held it.
+    seen: tuple[tuple[float, int], ...] = ()
     lenient: bool = False  # it took a 1x1 array for a number, as only older NumPy does
 
     def to_json(self) -> Json:
@@ -66,7 +67,8 @@ class Outcome:
                 Frame(str(f), int(n), printable(v[:200])) for f, n, v in frames[-MOST_FRAMES:]
             )
             error = Error(printable(type[:80]), printable(text[:300]), tuple(frames))
-        printed, seen = printable(printed[: MOST_PRINTED + 1]), tuple(map(float, seen))
+        printed = printable(printed[: MOST_PRINTED + 1])
+        seen = tuple((float(number), int(size)) for number, size in seen)
         changed = tuple(map(int, changed))
         return Outcome(Value.from_json(value), error, changed, printed, seen, bool(lenient))
 

@@ -41,7 +41,7 @@ from autograder.sandbox.loading import Loader, Namespace
 from autograder.sandbox.loops import HIDDEN_STATE
 from autograder.sandbox.process import JOB, MACHINE_FAILED, REPLIES
 from autograder.submission.syntax import without_comments
-from autograder.values import NOTHING, Json, as_array
+from autograder.values import NOTHING, Array, Json, as_array
 
 DEEPEST_RECURSION = 5_000  # a recursive descent goes one level down for each step
 MOST_SEEN = 20_000  # numbers
@@ -104,7 +104,7 @@ class _Calls:
 
     def __init__(self, loader: Loader, trial: Json, printed: io.StringIO) -> None:
         self.loader, self.trial, self.printed, self.reply = loader, trial, printed, loader.reply
-        self.seen: set[float] = set()
+        self.seen: dict[float, int] = {}
         self.traced = 0
         self.instruments = list(trial["instruments"])
         texts = (loader.blocks[number][0] for number in trial["blocks"])
@@ -126,7 +126,7 @@ class _Calls:
 
     def _outcome(self, namespace: Namespace, arguments: Json) -> Outcome:
         self.printed.truncate(self.printed.seek(0))
-        self.seen, self.traced = set(), 0
+        self.seen, self.traced = {}, 0
         name, value, error = self.trial["function"], NOTHING, None
         changed: tuple[int, ...] = ()
         try:
@@ -136,7 +136,7 @@ class _Calls:
         except CAUGHT as raised:
             error = self.loader.cause(raised)
         printed, lenient = self.printed.getvalue(), "lenient" in self.instruments
-        return Outcome(value, error, changed, printed, tuple(self.seen), lenient)
+        return Outcome(value, error, changed, printed, tuple(self.seen.items()), lenient)
 
     def try_edits(self) -> None:
         """Call each edited program. Loops get a count of turns, the same on every machine."""
@@ -176,9 +176,12 @@ class _Calls:
             for part in value if isinstance(value, tuple) else [value]:
                 if len(self.seen) < MOST_SEEN and isinstance(part, MAY_HOLD_NUMBERS):
                     with suppress(TypeError, ValueError, OverflowError):
-                        numbers = as_array(part).ravel()[:MOST_SEEN]
-                        self.seen.update(numbers[np.isfinite(numbers)].tolist())
+                        self._note(as_array(part))
         return value
+
+    def _note(self, numbers: Array) -> None:
+        for number in numbers[np.isfinite(numbers)][:MOST_SEEN].tolist():
+            self.seen[number] = min(numbers.size, self.seen.get(number, numbers.size))
 
     def stopped(self, _: int, frame: FrameType | None) -> None:
         frames = student_frames(reversed(list(traceback.walk_stack(frame))))

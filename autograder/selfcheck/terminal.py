@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Callable, Iterator
 from unicodedata import east_asian_width
 
-from autograder.result import Location, Result, Step, Verdict, explain, hints
+from autograder.result import Example, Location, Result, Step, Verdict, explain, hints
 from autograder.sandbox.call import MOST_PRINTED
 from autograder.wording import Wording
 
@@ -103,14 +103,13 @@ def example_lines(verdict: Verdict, name: str, wording: Wording) -> list[str]:
     rows, is_past = [], False
     for step in verdict.steps:
         # What follows from a missing step is missing too, and would only be noise.
-        if not is_past or step.yours or step.status == "right":
-            is_lost = not example.yours and step.name in example.output.split(", ")
-            status = _step_status(step, wording, is_lost=is_lost)
+        if step.yours or step.status == "right" or not (is_past or step.status == "skipped"):
+            status = _step_status(step, example, wording)
             rows.append((wording.step(step.name, name), step.expected, status))
         is_past |= step.is_wrong
     if example.yours and not any(step.yours == example.yours for step in verdict.steps):
         rows.append((wording("label.yours", name=example.output), example.yours, ""))
-    if not verdict.steps:
+    if not (verdict.steps and rows):
         rows.append((wording("label.expected", name=example.output), example.expected, ""))
     labels = max(_columns(label) for label, _, _ in rows)
     values = max((len(value) for _, value, _ in rows if len(value) < WIDTH // 3), default=0)
@@ -123,9 +122,10 @@ def example_lines(verdict: Verdict, name: str, wording: Wording) -> list[str]:
     return lines
 
 
-def _step_status(step: Step, wording: Wording, *, is_lost: bool) -> str:
-    """A step `is_lost` if it is to be returned, and the function stopped before it returned."""
-    if is_lost and step.status == "right":
+def _step_status(step: Step, example: Example, wording: Wording) -> str:
+    if not example.yours and step.status == "missing":
+        return wording("step.is.next")
+    if not example.yours and step.status == "right" and step.name in example.output.split(", "):
         return wording("step.is.lost")
     if step.status in ("missing", "unreturned"):
         return wording("step.is.other" if step.yours else "step.is.missing", yours=step.yours)

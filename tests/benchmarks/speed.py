@@ -37,7 +37,7 @@ def seconds(*command, cwd, repeats=1, status=0):
     times = []
     for _ in range(repeats):
         start = time.perf_counter()
-        run(*command, cwd=cwd, status=status)
+        run(*command, cwd=cwd, status=status, warm=False)
         times.append(time.perf_counter() - start)
     return statistics.median(times)
 

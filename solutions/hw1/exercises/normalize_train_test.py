@@ -74,6 +74,7 @@ EXERCISE = Exercise(
         Change("row-stats", BY_ROW | {TEST_SET: OWN}),
         # Where featureNormalize scales the training set, only the test set's formula can be wrong.
         Change("variance-for-std", {TEST_SET: "(X_test - mu) / sigma**2"}),
+        Change("swapped-mu-sigma", {TEST_SET: "standardize(X_test, sigma, mu)"}, alone=True),
         Change("no-centering", {TEST_SET: "X_test / sigma"}),
         Change("no-scaling", {TEST_SET: "X_test - mu"}),
         Change("missing-brackets", {TEST_SET: "X_test - mu / sigma"}),

@@ -71,8 +71,7 @@ EXERCISE = Exercise(
     returns=["theta", "J_history"],
     history=True,
     # In the last the cost rises, so that a stop there fails under every key.
-    examples=[(*EXAMPLE, 0.1, 1), (*EXAMPLE, 0.5, 2), (*EXAMPLE, 0.1, 8)],
-    documented=1,
+    examples=[(*EXAMPLE, 0.5, 2), (*EXAMPLE, 0.1, 1), (*EXAMPLE, 0.1, 8)],
     draw=draw,
     realistic=realistic,
     trail=[(*EXAMPLE, 0.1, steps) for steps in range(1, 9)],
