@@ -22,6 +22,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """While one worker makes the course, another starts halfway, on files that need none."""
+    needing = {item.path for item in items if "fresh_course" in item.fixturenames}
+    items.sort(key=lambda item: item.path not in needing)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def quick_starts(tmp_path_factory):
     """The tests start nbgrader and Jupyter a hundred times, and each start can be halved.

@@ -14,6 +14,7 @@ from autograder.selfcheck.built_homework import BuiltHomework
 from tests.warm_start import run_warm
 
 ROOT = Path(__file__).parent.parent
+INSTRUCTORS = "init", "build", "grade", "marking", "export", "gradescope"  # commands
 
 
 @cache
@@ -96,7 +97,10 @@ def wait_until(condition):
 def run(module, *arguments, cwd, status=0, warm=True, **options):
     """Run a real command: `autograder` is linreg, and `nbgrader` and `pytest` are themselves."""
     arguments = list(map(str, arguments))
-    if warm and module == "nbgrader":
+    loads_nbgrader = module == "nbgrader" or (
+        module == "autograder" and arguments[0] in INSTRUCTORS
+    )
+    if warm and loads_nbgrader and (module == "nbgrader" or not options):
         done = run_warm(module, arguments, cwd, **options)
     else:
         options |= {"capture_output": True, "encoding": "utf-8", "errors": "replace"}

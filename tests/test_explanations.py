@@ -15,7 +15,7 @@ from autograder.selfcheck.terminal import describe
 from autograder.submission.files import read
 from autograder.values import value_of
 from tests.benchmarks.attempts import WRONG
-from tests.students import ROOT, homework, run, save, script, suite
+from tests.students import ROOT, homework, run, save, script, suite, with_mistakes
 
 ATTEMPTS = suite("attempts")["case"]
 
@@ -124,6 +124,21 @@ def test_a_step_that_another_does_not_need_is_still_missing(check):
     assert [step.status for step in verdict.steps] == ["missing", "right", "missing"]
 
 
+def test_a_batch_that_is_too_large_is_not_called_right(check):
+    code = suite("hw2")["correct"]["miniBatchGradientDescent"].replace(
+        "+ batch_size", "+ batch_size + 1"
+    )
+    case = {"assignment": "hw2", "exercise": "miniBatchGradientDescent", "code": code}
+    first = judged(check, case)[0].steps[0]
+    assert (first.expected, first.status) == ("[-1, -2]", "surplus")
+
+
+def test_what_a_called_exercise_works_out_inside_is_no_step_of_the_callers(check):
+    code = "def computeGradient(X, y, theta):\n    return computeCost(X, y, theta) * X.mean(axis=0)"
+    verdict, _ = judged(check, {"assignment": "hw1", "exercise": "computeGradient", "code": code})
+    assert {step.status for step in verdict.steps} == {"missing"}
+
+
 def test_each_value_returned_is_judged_by_itself(check):
     verdict, _ = judged(check, attempt("never transposes back"))
 
@@ -147,6 +162,19 @@ FIRST_MESSAGES = [
     (attempt("2m is a syntax error"), "Python needs `*` between them"),
     (attempt("reuses i"), "both count with i"),
     (attempt("1/m factor zero"), "rounds down"),
+    (cost("e = []", "np.append(e, y)", "return np.sum(e)"), "keeps it nowhere"),
+    (cost("a = b = np.zeros(m)", "a[0] = 1", "return b @ y"), "a change to one changes them all"),
+    (cost("a = np.array([0, 0])", "a[0] = y[0] / 3", "return a[0] / m"), "loses its decimals"),
+    (
+        cost("t = 0", "for e in X @ theta - y:", "    t = e**2", "t2 = t / 7", "return t2"),
+        "replaces it",
+    ),
+    (cost("sum = 0", "return sum(y)"), "variable of that name, which hides it"),
+    (cost("return y' * y"), "a transpose is written `.T`"),
+    (cost("if m > 0 || m < 0: return 1"), "`||` is from another language. Python writes `or`"),
+    (cost("for a, b in X @ theta, y: pass"), "`zip` pairs two arrays up"),
+    (cost("return np.sd(y)"), "but there is np.std"),
+    (cost("return np.sum((X @ theta - y) ** 2) / 7"), "0.2857 × m times the expected"),
     (cost("return X @ theta − y"), "Type `-` instead"),
     (cost("e = X @ theta - y\nreturn e"), "Look at the indentation"),
     (cost("return math.pi"), "has not been imported"),
@@ -169,6 +197,19 @@ FIRST_MESSAGES = [
 )
 def test_what_beginners_meet_is_explained_at_once(check, case, words):
     assert words in judged(check, case)[1]
+
+
+@pytest.mark.parametrize(
+    ("case", "words"),
+    [
+        (cost("return X * y"), "matrix product"),
+        (cost("return [m(i) for i in range(m)]"), "hides it"),
+        (cost("a = b = np.zeros(m)", "a = a + y", "return a @ b"), "changes them all"),
+    ],
+)
+def test_an_explanation_is_not_given_where_the_code_rules_it_out(check, case, words):
+    verdict, text = judged(check, case)
+    assert verdict.status == "failed" and words not in text
 
 
 def test_an_error_inside_a_right_function_is_shown_at_the_call(check):
@@ -214,6 +255,11 @@ CREDIT = {
         },
         0,
         ["wrong-shape"],
+    ),
+    "a step short, which on one step looks idle": (
+        {**descent(""), "code": with_mistakes("gradientDescent", "one-step-short")},
+        8,
+        ["one-step-short"],
     ),
     "no step taken": (descent("theta"), 0, ["theta-not-updated"]),
 }

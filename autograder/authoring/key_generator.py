@@ -80,8 +80,10 @@ def make_key(
 
 def _fields(assignment: HomeworkSource, name: str, private_seed: int | None, tables: Json) -> Json:
     exercise, source = assignment.exercises[name], assignment.sources[name]
-    public = _proved_cases(exercise, source, exercise.examples, PUBLIC_SEED)
-    private = [] if private_seed is None else _proved_cases(exercise, source, [], private_seed)
+    public = _proved_cases(exercise, source, exercise.examples, PUBLIC_SEED, tables)
+    private = (
+        [] if private_seed is None else _proved_cases(exercise, source, [], private_seed, tables)
+    )
     ids = {id for change in exercise.mistakes for id in change.id.split()}
     keeps, prefix = assignment.keeps, f"{name}.steps."
     worded = [id[len(prefix) :] for id in assignment.wording("en").entries if id.startswith(prefix)]
@@ -125,9 +127,12 @@ def _realistic(exercise: Exercise, source: SolutionText) -> list[Json]:
 
 
 def _proved_cases(
-    exercise: Exercise, source: SolutionText, examples: Sequence[Arguments], seed: int
+    exercise: Exercise, source: SolutionText, examples: Sequence[Arguments], seed: int, tables: Json
 ) -> list[Json]:
-    """Draw until every single mistake differs from the solution and from every other."""
+    """Draw until every single mistake differs from the solution and from every other.
+
+    Cases for which there is a table already were proved when it was made.
+    """
     fault = None
     for attempt in range(MOST_DRAWS):
         rng = np.random.default_rng([seed, attempt, *exercise.name.encode()])
@@ -135,7 +140,9 @@ def _proved_cases(
             cases = [pack(case) for case in (*examples, *exercise.draw(rng))]
         except Exception as error:
             raise Refusal(f"{exercise.name}: its draw raises {error!r}.") from error
-        if not (fault := _fault(exercise, source, cases)):
+        if _digest(exercise, source, cases) in tables or not (
+            fault := _fault(exercise, source, cases)
+        ):
             return cases
     raise Refusal(f"{exercise.name}: {fault}")
 
@@ -193,6 +200,7 @@ def _table(
 
 def _digest(exercise: Exercise, source: SolutionText, cases: list[Json]) -> str:
     made_from = [generator_digest(), vars(source), exercise.returns, exercise.history, cases]
+    made_from += [exercise.tolerance]
     made_from += [
         [vars(change) for change in each] for each in (exercise.mistakes, exercise.styles)
     ]

@@ -23,7 +23,7 @@ def solution_steps(
 ) -> list[Json]:
     """For each accepted style: [name, the steps that it is made from, its value on each case]."""
     names = list(dict.fromkeys([*worded, *exercise.returns]))
-    styles = []
+    styles: list[Json] = []
     for variant in variants(exercise, source, most=0):
         record = _recorder(exercise, source, variant)
         runs = [record(case, None) for case in cases]
@@ -36,7 +36,12 @@ def solution_steps(
                 if later != name and _of(nudged, later) != _of(runs[-1], later):
                     made_from[later].append(name)
         values = {name: [_of(run, name) for run in runs] for name in names}
-        styles.append([[n, made_from[n], [v and v.to_json() for v in values[n]]] for n in names])
+        steps = [[n, made_from[n], [v and v.to_json() for v in values[n]]] for n in names]
+        if styles and exercise.history:  # a cost that is taken first would count as the first step
+            steps = [
+                a if a[0] in exercise.returns else b for a, b in zip(steps, styles[0], strict=True)
+            ]
+        styles.append(steps)
     return [steps for i, steps in enumerate(styles) if steps not in styles[:i]]
 
 

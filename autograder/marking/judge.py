@@ -154,7 +154,7 @@ class Judge:
         is_named = found.earns or found.ids[0] not in UNNAMED
         if is_named or was_stopped or found.case is None or not key.steps:
             return []
-        cases = cases_to_trace(key, found.case)
+        cases = cases_to_trace(key, found.case, found.failing)
         # What another exercise computes inside itself is not at hand in this one.
         own = program.own_blocks(self.whole_key.exercises)
         trial = Trial(program, [key.cases[case] for case in cases], ["trace"], traced=own)

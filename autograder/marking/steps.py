@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,16 +13,19 @@ from autograder.sandbox.call import Outcome
 from autograder.values import Array, Json, Value, show, show_apart
 from autograder.wording import Phrase
 
+Mask = NDArray[np.bool_]
 GAP = "·"  # in place of each number that was not found
 
 
-def cases_to_trace(key: ExerciseKey, shown: int) -> list[int]:
+def cases_to_trace(key: ExerciseKey, shown: int, failing: Sequence[int]) -> list[int]:
     """The example, and a drawn case like it: small whole numbers can turn up by chance."""
     drawn = range(key.examples, key.public) if shown < key.examples else [shown]
     shape = key.shapes[shown]
-    alike = sorted(
-        drawn, key=lambda case: (key.shapes[case][1:] != shape[1:], key.shapes[case] != shape)
-    )
+
+    def unlikeness(case: int) -> tuple[bool, bool, bool]:
+        return key.shapes[case][1:] != shape[1:], case not in failing, key.shapes[case] != shape
+
+    alike = sorted(drawn, key=unlikeness)
     return [shown, *alike[:1]]
 
 
@@ -100,10 +102,13 @@ def _returned(
 def _computed(
     key: ExerciseKey, name: str, expected: Mapping[int, Value], traced: Mapping[int, Outcome]
 ) -> Step:
-    def found(scale: Any = 1, *, anywhere: bool = False) -> list[NDArray[np.bool_]]:
+    def found(sign: int = 1, *, mean: bool = False, anywhere: bool = False) -> list[Mask]:
+        def wanted(case: int) -> Array:
+            rows = (*key.shapes[case], 1)[0]
+            return np.array(expected[case].numbers) * sign / (rows if mean else 1)
+
         return [
-            _among(np.array(expected[case].numbers) * scale, outcome, key.tolerance, anywhere)
-            for case, outcome in traced.items()
+            _among(wanted(c), outcome, key.tolerance, anywhere) for c, outcome in traced.items()
         ]
 
     right, masks = next(iter(expected.values())), found()
@@ -111,9 +116,8 @@ def _computed(
         return Step(name, show(right), "right")
     if all(mask.all() for mask in found(-1)) and right.numbers:
         return Step(name, show(right), "negated")
-    rows = key.shapes[list(traced)[-1]][:1]
-    if rows and right.numbers and (masks[-1] | found(1 / rows[0])[-1]).all():  # a mean, for a sum
-        return Step(name, show(right), "skipped")
+    if right.numbers and all((a | b).all() for a, b in zip(masks, found(mean=True), strict=True)):
+        return Step(name, show(right), "skipped")  # it has a mean in place of a sum
     if right.numbers and all(mask.all() for mask in found(anywhere=True)):
         return Step(name, show(right), "surplus")
     if masks[0].shape == masks[-1].shape and (both := masks[0] & masks[-1]).any():
@@ -122,9 +126,7 @@ def _computed(
     return Step(name, show(right), "missing")
 
 
-def _among(
-    numbers: Array, traced: Outcome, tolerance: float, anywhere: bool = False
-) -> NDArray[np.bool_]:
+def _among(numbers: Array, traced: Outcome, tolerance: float, anywhere: bool = False) -> Mask:
     """Unless `anywhere` will do, not in an array that is larger than these numbers."""
     seen = [number for number, size in traced.seen if anywhere or size <= numbers.size]
     gaps = np.abs(numbers[:, None] - np.array(seen))

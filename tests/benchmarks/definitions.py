@@ -18,6 +18,8 @@ from tests.benchmarks.oracle import WRONG, Endless, call, difference, numbers
 def names_are_true(mutant, verdict):
     exercise = source(mutant.assignment).exercises[mutant.exercise]
     function, inputs = oracle.load(mutant), oracle.inputs(mutant.exercise)
+    if names(verdict) in (["timeout"], ["out-of-memory"]):
+        return any(call(function, arguments).raised is Endless for arguments in inputs)
     calls = [call(function, arguments) for arguments in inputs]
     values, raised = [made.value for made in calls], {made.raised for made in calls}
     answers = oracle.expected(mutant.exercise)
@@ -34,8 +36,6 @@ def names_are_true(mutant, verdict):
             return not all(right)
         case ["exception"]:
             return bool(raised - {None, Endless})
-        case ["timeout" | "out-of-memory"]:
-            return Endless in raised
         case ["no-return"]:
             return all(value is None for value, ok in zip(values, right, strict=True) if not ok)
         case ["mutates-input"]:
@@ -86,19 +86,21 @@ def _makes(mutant, ids, values):
     exercise = source(mutant.assignment).exercises[mutant.exercise]
 
     def explains(function):
-        for arguments, value in zip(oracle.inputs(mutant.exercise), values, strict=True):
-            made = call(function, arguments)
+        for number, value in enumerate(values):
+            made = _called(function, mutant.exercise, number)
             defined = _judged(exercise, made.value)
             if made.raised or (difference(value, defined) > WRONG and not _blown_up(defined)):
                 return False
         return True
 
-    return any(
-        explains(function)
-        for made, functions in _variants(mutant.assignment, mutant.exercise).items()
-        if made == ids or (ids and made > ids)
-        for function in functions
-    )
+    known = _variants(mutant.assignment, mutant.exercise)
+    wider = (made for made in known if ids and made > ids)
+    return any(explains(function) for made in (ids, *wider) for function in known.get(made, ()))
+
+
+@cache
+def _called(function, exercise, number):
+    return call(function, oracle.inputs(exercise)[number])
 
 
 def _blown_up(values):
