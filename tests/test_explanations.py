@@ -169,6 +169,7 @@ FIRST_MESSAGES = [
         cost("t = 0", "for e in X @ theta - y:", "    t = e**2", "t2 = t / 7", "return t2"),
         "replaces it",
     ),
+    (cost("return sum((h - t) ** 2 for h in X @ theta for t in y) / 2 / m"), "pair every entry"),
     (cost("sum = 0", "return sum(y)"), "variable of that name, which hides it"),
     (cost("return y' * y"), "a transpose is written `.T`"),
     (cost("if m > 0 || m < 0: return 1"), "`||` is from another language. Python writes `or`"),

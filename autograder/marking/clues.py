@@ -3,13 +3,14 @@
 import ast
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from autograder.key import ExerciseKey
 from autograder.result import Location
 from autograder.submission.blocks import UNPARSABLE, Block, parse
 from autograder.wording import Phrase, phrase
 
+Loop = ast.For | ast.comprehension
 METHODS = ("copy", "mean", "sum", "std", "var", "min", "max", "transpose", "flatten")
 WHOLE_NUMBERS = re.compile(r"np\.(array\([\d\[\], ]+( \* \w+)?\)|\w+\(.*dtype=int\))")
 # Calls that change nothing, and only give a new value.
@@ -31,7 +32,7 @@ def clues(
     block: Block, function: ast.FunctionDef, key: ExerciseKey
 ) -> list[tuple[Phrase, Location | None]]:
     """Each with its line, if it has one."""
-    found = list(_clues(function))
+    found = [*_clues(function), *_every_pair(function)]
     if not any(clue.id == "clue.same-counter" for clue, _ in found):
         found += _after_loops(function)
     if len(key.shapes[0]) == 2 and f"{function.args.args[0].arg}[" in block.text:
@@ -53,6 +54,31 @@ def _rows_for_columns(function: ast.FunctionDef) -> Iterator[tuple[Phrase, int]]
             ast.unparse(statement),
         ):
             yield phrase("clue.row", code=found[0], name=table), statement.lineno
+
+
+def _every_pair(function: ast.FunctionDef) -> Iterator[tuple[Phrase, int]]:
+    """Two loops that are independent, and a difference that takes one side from each."""
+    for node in ast.walk(function):
+        match node:
+            case ast.For() as outer:
+                pairs: list[tuple[Loop, Loop]] = [
+                    (outer, inner) for inner in outer.body if isinstance(inner, ast.For)
+                ]
+            case ast.ListComp(generators=loops) | ast.GeneratorExp(generators=loops):
+                pairs = list(pairwise(loops))
+            case _:
+                continue
+        for first, second in pairs:
+            a, b = _names(first.target, ast.Store), _names(second.target, ast.Store)
+            for each in ast.walk(node) if not a & _names(second.iter, ast.Load) else ():
+                if isinstance(each, ast.BinOp) and isinstance(each.op, ast.Sub):
+                    sides = [_names(side, ast.Load) & (a | b) for side in (each.left, each.right)]
+                    if a != b and sides in ([a, b], [b, a]) and _is_entry(each.left, each.right):
+                        yield phrase("clue.every-pair"), second.target.lineno
+
+
+def _is_entry(*sides: ast.expr) -> bool:
+    return all(isinstance(side, ast.Name | ast.Subscript) for side in sides)
 
 
 def _after_loops(function: ast.FunctionDef) -> Iterator[tuple[Phrase, int]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import permutations
 
 from autograder.key import Answer, ExerciseKey, Style
-from autograder.marking.relations import history_fault, relation, transposed
+from autograder.marking.relations import history_fault, relation, shape_fault
 from autograder.result import Example, Finding
 from autograder.sandbox.call import STOPS, Error, Outcome
 from autograder.values import NOTHING, show, show_apart, unpack, value_of
@@ -165,17 +165,7 @@ def _unnamed(key: ExerciseKey, outcomes: Sequence[Outcome], style: Style, case: 
     if got.form == expected.form or expected.text or got.text == "None":
         rows = [shape[0] for shape in key.shapes[: key.public] if shape]
         return Finding("unrecognised", relation(name, yours, right, case, rows))
-    if got.text:
-        entry = "detail.not-numbers" if expected.form else "detail.not-a-number"
-        return Finding("wrong-shape", [phrase(entry, name=name, shape=expected.shape)])
-    shapes = {"yours": got.shape, "expected": expected.shape}
-    entry = "detail.shape" if expected.form else "detail.one-number"
-    details = [phrase(entry, name=name, **shapes)]
-    if transposed(got).agrees(expected, key.tolerance):
-        details.append(phrase("relation.transposed"))
-    elif len(got.shape) == 2 and got.shape == key.shapes[case]:
-        details.append(phrase("relation.whole-table", name=key.parameters[0]))
-    return Finding("wrong-shape", details)
+    return Finding("wrong-shape", shape_fault(name, got, expected, key, case))
 
 
 def _first_difference(answer: Answer, expected: Answer, tolerance: float) -> int:

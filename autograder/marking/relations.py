@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from autograder.key import ExerciseKey
 from autograder.values import Array, Value, show, value_of
 from autograder.wording import Phrase, phrase
 
@@ -41,8 +42,21 @@ def relation(
     return _only_entry(name, yours, right)
 
 
-def transposed(value: Value) -> Value:
-    return value_of(np.reshape(value.numbers, value.shape).T)
+def shape_fault(name: str, yours: Value, right: Value, key: ExerciseKey, case: int) -> list[Phrase]:
+    """How the shape is wrong, and what it has in common with the first argument's."""
+    if yours.text:
+        entry = "detail.not-numbers" if right.form else "detail.not-a-number"
+        return [phrase(entry, name=name, shape=right.shape)]
+    entry = "detail.shape" if right.form else "detail.one-number"
+    table, transposed = key.shapes[case], value_of(np.reshape(yours.numbers, yours.shape).T)
+    likenesses = {
+        "relation.transposed": transposed.agrees(right, key.tolerance),
+        "relation.whole-table": len(table) == 2 and yours.shape == table and len(right.shape) < 2,
+        "relation.per-column": (*right.shape, *yours.shape) == table and len(yours.shape) == 1,
+        "relation.per-row": (*yours.shape, *right.shape) == table and len(right.shape) == 1,
+    }
+    like = [phrase(id, name=key.parameters[0]) for id, holds in likenesses.items() if holds]
+    return [phrase(entry, name=name, yours=yours.shape, expected=right.shape), *like[:1]]
 
 
 def history_fault(yours: Sequence[Value], right: Sequence[Value]) -> Phrase:

@@ -1,5 +1,6 @@
 """How far a wrong answer is right: which of the solution's steps are among its own values."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -105,7 +106,7 @@ def _computed(
     def found(sign: int = 1, *, mean: bool = False, anywhere: bool = False) -> list[Mask]:
         def wanted(case: int) -> Array:
             rows = (*key.shapes[case], 1)[0]
-            return np.array(expected[case].numbers) * sign / (rows if mean else 1)
+            return np.array([sign * n / (rows if mean else 1) for n in expected[case].numbers])
 
         return [
             _among(wanted(c), outcome, key.tolerance, anywhere) for c, outcome in traced.items()
@@ -127,7 +128,8 @@ def _computed(
 
 
 def _among(numbers: Array, traced: Outcome, tolerance: float, anywhere: bool = False) -> Mask:
-    """Unless `anywhere` will do, not in an array that is larger than these numbers."""
-    seen = [number for number, size in traced.seen if anywhere or size <= numbers.size]
+    """Unless `anywhere` will do, several numbers do not count inside a larger array."""
+    most = math.inf if anywhere or numbers.size == 1 else numbers.size
+    seen = [number for number, size in traced.seen if size <= most]
     gaps = np.abs(numbers[:, None] - np.array(seen))
     return np.asarray((gaps <= tolerance / 10 * np.abs(numbers)[:, None] + 1e-12).any(axis=1))

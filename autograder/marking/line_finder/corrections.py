@@ -171,7 +171,11 @@ def _other_names(listing: Listing, node: ast.Name) -> Options:
     is_read, kind = isinstance(node.ctx, ast.Load), role(listing, node, "name")
     is_wasted = not is_read and not listing.is_read_after(node)
     is_unknown = listing.variables.get(node.id, node.lineno + 1) > node.lineno
+    # NumPy never finishes making an array of a list that has been put inside itself.
+    around = re.findall(r"(\w+)(?:\.(?:append|insert)\(|\[.*\] = )", listing.rows[node.lineno])
     for name in listing.names_at(node):
+        if name in around and is_read and isinstance(listing.parents[node], ast.Call | ast.Assign):
+            continue
         is_alike = name[0].lower() == node.id[0].lower() or name[-3:] == node.id[-3:]
         is_near = listing.variables[name] == listing.variables.get(node.id)
         usual = 3.5 - is_alike - 0.5 * is_near + (not is_read)
@@ -291,6 +295,8 @@ def _other_calls(listing: Listing, node: ast.Call) -> Options:
 
 def _other_indices(listing: Listing, node: ast.Subscript) -> Options:
     owner, index = listing.source(node.value), listing.source(node.slice)
+    if owner.startswith("np.") and owner.endswith("_"):  # `np.c_` alone has entries without end
+        return
     yield 3, "index", owner
     if isinstance(node.value, ast.Attribute):
         yield 2, "call", f"{owner}({index})"
