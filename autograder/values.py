@@ -111,6 +111,8 @@ def value_of(thing: object, *, with_parts: bool = True) -> Value:
 
 def as_array(thing: object, depth: int = 0) -> Array:
     """Floats from any accepted style, such as `[1.0, array([2.0])]`. Never from text or None."""
+    if type(thing) is np.ndarray and thing.dtype.kind == "f":
+        return thing.astype(float, copy=False)
     if items := _items(thing):
         if depth > DEEPEST or len(items) > MOST_NUMBERS:
             raise ValueError("too deep or too long")

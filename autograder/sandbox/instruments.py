@@ -34,7 +34,7 @@ def compiled(text: str, file: str, instruments: Collection[str]) -> CodeType:
     if is_edit:
         text = LOOP.sub(r"\g<0>\n\1    __turn__()", text)
     needed = {
-        _Imports: "import" in text,
+        _Imports: "import" in text and text != "import numpy as np",
         _NumpyNames: not common_numpy_names().issuperset(NUMPY_NAME.findall(text)),
         _Loops: "watch" in instruments and "while" in text,
         _Count: "count" in instruments,

@@ -42,7 +42,7 @@ def _prepare() -> Guard:
 
 def _warm_up() -> None:
     """Do once what would be slow the first time in every child."""
-    compiled(without_comments("import numpy as np"), "", ())
+    compiled(without_comments("import math"), "", ())
     describe(ValueError())
     table = np.arange(6.0).reshape(3, 2)
     with warnings.catch_warnings(action="ignore"):

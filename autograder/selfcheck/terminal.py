@@ -139,6 +139,8 @@ def place(location: Location, file: str, wording: Wording) -> str:
 
 
 def _columns(text: str) -> int:
+    if text.isascii():
+        return len(text)
     return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
 
 

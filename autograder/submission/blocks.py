@@ -11,6 +11,7 @@ import textwrap
 import threading
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
@@ -31,6 +32,8 @@ STATEMENT_START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]| def "
 DEFINITION = re.compile(r"^[ \t\u3000\xa0]*(?:def|class)\s+(\w+)|\A(\w+)\s*=", re.M)
 REST = re.compile(r"^\s*return\b|\A<{7} ", re.M)
 MAGIC = re.compile(r"^([ \t]*)(?:%time[ \t]+|(?P<whole>%[%a-zA-Z].*|![^=].*|[\w.]+\?\??$))", re.M)
+SCRIPT_CELL = re.compile(r"^(?=# %%)", re.M)
+LONGEST_REMEMBERED = 5000  # characters
 LONGEST_STATEMENT = 100  # in unindented lines: how far to look for the end of a string or bracket
 MOST_SEARCHES = 30  # that find no end, so that a file of open brackets is still read quickly
 
@@ -71,8 +74,21 @@ def parse(text: str) -> ast.Module:
 
 
 def split(text: str, cell: int | None = None) -> tuple[Block, ...]:
-    # Most of a class's cells are the lesson's, unchanged.
-    return (_split_once if len(text) < 5000 else _split)(text, cell)
+    """Most of a class's cells are the lesson's, unchanged, so a short one is remembered."""
+    if len(text) < LONGEST_REMEMBERED:
+        return _split_once(text, cell)
+    with suppress(*UNPARSABLE):  # a script's cells too, if each parses by itself
+        blocks, lines = list[Block](), 0
+        for piece in SCRIPT_CELL.split(text):
+            found = (_whole_once if len(piece) < LONGEST_REMEMBERED else _whole)(piece)
+            blocks += (replace(block, line=block.line + lines, cell=cell) for block in found)
+            lines += piece.count("\n")
+        return tuple(blocks)
+    return _split(text, cell)
+
+
+def _whole(text: str) -> list[Block]:
+    return _statements(text.split("\n"), 0)
 
 
 def _split(text: str, cell: int | None) -> tuple[Block, ...]:
@@ -84,7 +100,7 @@ def _split(text: str, cell: int | None) -> tuple[Block, ...]:
     return tuple(replace(block, cell=cell) for block in blocks)
 
 
-_split_once = lru_cache(maxsize=512)(_split)
+_split_once, _whole_once = lru_cache(maxsize=512)(_split), lru_cache(maxsize=512)(_whole)
 
 
 def _statements(lines: list[str], offset: int) -> list[Block]:

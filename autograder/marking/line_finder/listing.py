@@ -116,7 +116,7 @@ class Listing:
     def is_read_after(self, node: ast.Name) -> bool:
         later = " ".join(text for row, text in self.rows.items() if row > node.lineno)
         in_loop = any(isinstance(outer, Loop) for outer in self.around(node))
-        return in_loop or node.id in WORD.findall(later)
+        return (in_loop and self.words[node.id] > 1) or node.id in WORD.findall(later)
 
     def counters(self, node: ast.expr) -> list[str]:
         """Of the loops around a node, the innermost first."""

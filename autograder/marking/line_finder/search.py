@@ -30,7 +30,7 @@ MOST_CHARACTERS = 6000  # of code, without comments and docstrings
 CALL_EFFORT, TURN_EFFORT = 100, 10
 FULL_EFFORT, QUICK_EFFORT = 650_000, 15_000
 LEAST_EFFORT = 10_000  # with less left, listing more edits would take longer than trying them
-FIRST_BATCH = 40
+FIRST_BATCH, LARGEST_BATCH = 30, 200
 # These can hide a mistake as well as undo one, so they count only if the code then passes.
 DOUBTFUL = {"surplus", "needless", "missing", "count", "number"}
 
@@ -141,15 +141,14 @@ class _Search:
             before = self.effort
             if repair := self._first_repair(batch):
                 return repair
-            size = min(4 * size, len(batch) * self.effort // (before - self.effort))
+            size = min(2 * size, LARGEST_BATCH, len(batch) * self.effort // (before - self.effort))
         return None
 
     def _first_repair(self, batch: list[_Candidate]) -> _Candidate | None:
         """Most edits fail the case that the student's code failed, and need no other."""
         key = self.key
-        hopeful = [
-            c for c, (outcome,) in self._run(batch, [self.case]) if self._hopeful(c, outcome)
-        ]
+        screened = self._run(batch, [self.case])
+        hopeful = [c for c, (outcome,) in screened if self._hopeful(c, outcome)]
         if len(key.cases) > 20:  # its answers are few, so one is often right by chance
             sample = [*self.found.failing[-2:], *range(0, key.examples, 2)]
             sample = [case for case in sample if case < len(key.cases)]
@@ -186,16 +185,17 @@ class _Search:
         return any(is_right(self.key, each, self.case) for each in reordered)
 
     def _is_doubtful(self, candidate: _Candidate) -> bool:
-        """Unless the mistakes are known already, and it only has to take one of them away."""
-        return candidate.edit.kind in DOUBTFUL and not self.found.earns
+        """Whether only a pass would show that this edit is the right one."""
+        kind = candidate.edit.kind
+        # Where the mistakes are known already, an edit only has to take one of them away.
+        return (kind in DOUBTFUL and not self.found.earns) or (self.found.idle and kind != "return")
 
     def _leaves_a_known_mistake(self, candidate: _Candidate, rest: Diagnosis) -> bool:
         if not rest.earns or rest.passed or self._is_doubtful(candidate):
             return False
         if self.found.earns:
             return set(rest.ids) < set(self.found.ids)
-        is_idle = self.found.idle and candidate.edit.kind != "return"
-        return len(rest.ids) == 1 and rest.ids[0] not in self.key.alone and not is_idle
+        return len(rest.ids) == 1 and rest.ids[0] not in self.key.alone
 
     def _run(
         self, candidates: Sequence[_Candidate], calls: Sequence[int]
