@@ -33,6 +33,23 @@ def compiled(text: str, file: str, instruments: Collection[str]) -> CodeType:
     is_edit = "count-rows" in instruments
     if is_edit:
         text = LOOP.sub(r"\g<0>\n\1    __turn__()", text)
+    needed = weavers(text, instruments)
+    source: str | ast.Module = text
+    if needed or (not is_edit and NEWER_SYNTAX.search(text)):
+        try:
+            tree = parse_portably(text)
+        except SyntaxError as error:
+            error.filename = file
+            raise
+        for instrument in needed:
+            tree = instrument().visit(tree)
+        source = ast.fix_missing_locations(tree)
+    code: CodeType = compile(source, file, "exec", __future__.annotations.compiler_flag)
+    return code
+
+
+def weavers(text: str, instruments: Collection[str]) -> list[type[ast.NodeTransformer]]:
+    """What has to go over its syntax tree. Most code needs nothing, and compiles much sooner."""
     needed = {
         _Imports: "import" in text and text != "import numpy as np",
         _NumpyNames: not common_numpy_names().issuperset(NUMPY_NAME.findall(text)),
@@ -41,18 +58,7 @@ def compiled(text: str, file: str, instruments: Collection[str]) -> CodeType:
         _Leniency: "lenient" in instruments,
         _Trace: "trace" in instruments,
     }
-    source: str | ast.Module = text
-    if any(needed.values()) or (not is_edit and NEWER_SYNTAX.search(text)):
-        try:
-            tree = parse_portably(text)
-        except SyntaxError as error:
-            error.filename = file
-            raise
-        for instrument in filter(needed.get, needed):
-            tree = instrument().visit(tree)
-        source = ast.fix_missing_locations(tree)
-    code: CodeType = compile(source, file, "exec", __future__.annotations.compiler_flag)
-    return code
+    return [weaver for weaver in needed if needed[weaver]]
 
 
 @cache

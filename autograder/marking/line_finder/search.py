@@ -21,13 +21,15 @@ from autograder.marking.line_finder.edits import (
 from autograder.marking.line_finder.listing import Edit, Listing
 from autograder.result import Finding, Location
 from autograder.sandbox.call import Outcome
+from autograder.sandbox.instruments import weavers
 from autograder.sandbox.trials import Runner, Trial
 from autograder.submission.blocks import UNPARSABLE, Block
 from autograder.submission.code import Program
 
 MOST_CHARACTERS = 6000  # of code, without comments and docstrings
-# Effort is in characters compiled. These are what a call, and a turn of a loop, count as.
-CALL_EFFORT, TURN_EFFORT = 100, 10
+# Effort is in characters compiled. These are what a call, a turn of a loop, and a character that
+# needs instruments count as.
+CALL_EFFORT, TURN_EFFORT, WOVEN_EFFORT = 100, 10, 3
 FULL_EFFORT, QUICK_EFFORT = 650_000, 15_000
 LEAST_EFFORT = 10_000  # with less left, listing more edits would take longer than trying them
 FIRST_BATCH, LARGEST_BATCH = 30, 200
@@ -205,7 +207,8 @@ class _Search:
         edits, turns = [(c.block, c.text) for c in candidates], self.runner.turns
         arguments = [self.key.calls[call] for call in calls]
         outcomes = self.runner.try_edits(Trial(self.program, arguments, self.instruments, edits))
-        weight = 3 if self.instruments else 1  # weaving them in takes that much longer
-        self.effort -= sum(weight * len(text) + CALL_EFFORT * len(calls) for _, text in edits)
+        for _, text in edits:
+            weight = WOVEN_EFFORT if weavers(text, self.instruments) else 1
+            self.effort -= weight * len(text) + CALL_EFFORT * len(calls)
         self.effort -= self.turn_effort * (self.runner.turns - turns)
         return list(zip(candidates, outcomes, strict=True))

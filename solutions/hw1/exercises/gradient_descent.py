@@ -123,7 +123,7 @@ DESCENT_MISTAKES = [
     Change("closed-form", {"return theta,": "return np.linalg.pinv(X) @ y,"}, alone=True),
 ]
 DESCENT_PLACES = {
-    "ignores-start": r"^(theta|[wbt])\w* = (np.zeros|np.array\(\[0|\[?0)",
+    "ignores-start": r"^(theta|[wbt])\w* = (np.zeros|np.array\(\[0|\[?0)|= np.zeros\(2\)",
     "closed-form": "linalg|polyfit|normalEqn",
 }
 
