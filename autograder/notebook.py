@@ -79,10 +79,10 @@ def _sandbox() -> Sandbox:
 
 def _exercise_among(names: list[str], namespace: Mapping[str, Any]) -> tuple[BuiltHomework, str]:
     """Of two homeworks with such an exercise: the one in this folder, or else the one in use."""
-    here, near = homeworks_in(Path.cwd()), homeworks_near(Path.cwd())
-    found = [(h, n) for h in (here or near).values() for n in names if n in h.key.exercises]
+    homeworks = (homeworks_in(Path.cwd()) or homeworks_near(Path.cwd())).values()
+    found = [(h, n) for h in homeworks for n in names if n in h.key.exercises]
     if not found:
-        wording = next((each.wording() for each in (here or near).values()), engine_wording("en"))
+        wording = next((each.wording() for each in homeworks), engine_wording("en"))
         raise ValueError(wording("label.not-an-exercise"))
     said = "\n".join([*namespace.get("_ih", []), Path(namespace.get("__file__", "")).name])
     return max(found, key=lambda pair: said.count(pair[0].name))

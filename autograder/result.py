@@ -53,6 +53,10 @@ class Step:
         return self.status in ("partly", "surplus", "missing", "unreturned")
 
 
+def first_wrong(steps: Sequence[Step]) -> Step | None:
+    return next((step for step in steps if step.is_wrong), None)
+
+
 @dataclass(frozen=True)
 class Sketch:
     """A descent beside the right one: theta after each step, from the start."""
@@ -81,7 +85,7 @@ class Verdict:
 
     @property
     def first_wrong_step(self) -> Step | None:
-        return next((step for step in self.steps if step.is_wrong), None)
+        return first_wrong(self.steps)
 
     def without_student_text(self) -> Verdict:
         """For a run that saw solutions or private inputs, and may have printed or returned them."""

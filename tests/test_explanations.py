@@ -14,7 +14,6 @@ from autograder.result import as_json
 from autograder.selfcheck.terminal import describe
 from autograder.submission.files import read
 from autograder.values import value_of
-from tests.benchmarks.attempts import WRONG
 from tests.students import ROOT, homework, run, save, script, suite, with_mistakes
 
 ATTEMPTS = suite("attempts")["case"]
@@ -89,18 +88,11 @@ def test_the_steps_show_how_far_the_work_is_right_without_a_hint(check, way):
     assert [step.status for step in judged(check, case)[0].steps] == statuses.split()
 
 
-MISLED = {
-    "returns the original arrays": "centred",
-    "statistics taken after X has been centred": "times the expected",
-    "running minimum starts at zero": "whole row",
-}
-
-
-@pytest.mark.parametrize("cause", MISLED)
-def test_a_coincidence_is_not_given_as_the_cause(check, cause):
-    verdict, text = judged(check, next(case for case in WRONG if case["cause"] == cause))
-    assert verdict.steps
-    assert MISLED[cause] not in text
+@pytest.mark.parametrize("case", [c for c in ATTEMPTS if "untrue" in c], ids=lambda c: c["cause"])
+def test_a_coincidence_is_not_given_as_the_cause(check, case):
+    verdict, text = judged(check, case)
+    assert verdict.status == "failed"
+    assert not [word for word in case["untrue"] if word in text]
 
 
 def test_the_steps_are_in_a_handouts_report_in_words_and_numbers(handout):

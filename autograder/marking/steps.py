@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from autograder.key import ExerciseKey
 from autograder.marking.diagnosis import answer_in
-from autograder.result import Finding, Step
+from autograder.result import Finding, Step, first_wrong
 from autograder.sandbox.call import Outcome
 from autograder.values import Array, Json, Value, show, show_apart
 from autograder.wording import Phrase
@@ -38,7 +38,7 @@ def steps_reached(key: ExerciseKey, traced: Mapping[int, Outcome]) -> list[Step]
 
 def with_steps(finding: Finding, steps: Sequence[Step]) -> Finding:
     """Say where to look. A failure that has no other title is called by how far it got."""
-    wrong = next((step for step in steps if step.is_wrong), None)
+    wrong = first_wrong(steps)
     if not wrong or (len(steps) == 1 and wrong.status == "missing") or finding.id != "unrecognised":
         return finding
     right = [step for step in steps[: steps.index(wrong)] if step.status in ("right", "negated")]
