@@ -126,7 +126,7 @@ def test_a_batch_that_is_too_large_is_not_called_right(check):
 
 
 def test_what_a_called_exercise_works_out_inside_is_no_step_of_the_callers(check):
-    code = "def computeGradient(X, y, theta):\n    return computeCost(X, y, theta) * X.mean(axis=0)"
+    code = "def computeGradient(X, y, theta):\n    return computeCost(X, y, theta) * theta"
     verdict, _ = judged(check, {"assignment": "hw1", "exercise": "computeGradient", "code": code})
     assert {step.status for step in verdict.steps} == {"missing"}
 
@@ -162,6 +162,7 @@ FIRST_MESSAGES = [
         "replaces it",
     ),
     (cost("return sum((h - t) ** 2 for h in X @ theta for t in y) / 2 / m"), "pair every entry"),
+    (cost("for e in y:", "    e = e**2", "return y.sum()"), "which the next turn forgets"),
     (cost("sum = 0", "return sum(y)"), "variable of that name, which hides it"),
     (cost("return y' * y"), "a transpose is written `.T`"),
     (cost("if m > 0 || m < 0: return 1"), "`||` is from another language. Python writes `or`"),

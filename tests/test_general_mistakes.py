@@ -91,7 +91,7 @@ def test_data_from_outside_is_named_and_a_constant_is_not(check, outside, body, 
         ("", "range(num_iters)", "range(1500)", ["unrecognised"], "never uses num_iters"),
         ("", "m = len(y)", "m = len(y); alpha = 0.01", ["unrecognised"], "replaces alpha"),
         ("", "theta.copy()", "np.random.rand(2)", ["unrecognised"], "with np.random.rand"),
-        ("", "m = len(y)", "m = len(y) % (num_iters // 10)", ["exception"], "down to 0"),
+        ("", "m = len(y)", "m = len(y) % (num_iters // 10)", ["exception"], "Print the divisor"),
         ("history = []", "    history = []\n", "", ["wrong-history"], "It uses history,"),
     ],
 )

@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from autograder.marking.clues import clues, function_in
+from autograder.submission.blocks import split
 from tests.benchmarks import accuracy
 from tests.benchmarks.mutants import ASSIGNMENTS, mutants, styles
 from tests.students import homework, script
@@ -19,6 +21,15 @@ def test_five_different_right_answers_all_pass(check, assignment, exercise):
         s for s in written if check(script(assignment, **{exercise: written[s]}), assignment).passed
     ]
     assert passed == [*written] and len(passed) >= 5
+
+
+@pytest.mark.parametrize(("assignment", "exercise"), EXERCISES)
+def test_no_clue_points_at_a_line_of_right_code(assignment, exercise):
+    key = homework(assignment).key.exercises[exercise]
+    for code in styles(assignment)[exercise].values():
+        (block,) = (block for block in split(code) if exercise in block.binds)
+        if function := function_in(block):
+            assert [line.text for _, line in clues(block, function, key) if line] == []
 
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)
@@ -63,7 +74,7 @@ def test_frequent_mutants_that_a_student_might_write_have_names(check, id, code)
 
 
 @pytest.mark.parametrize(
-    ("assignment", "old", "new", "clues"),
+    ("assignment", "old", "new", "details"),
     [
         (
             "hw1",
@@ -81,7 +92,7 @@ def test_frequent_mutants_that_a_student_might_write_have_names(check, id, code)
         ("hw2", 'else "slow"', 'else "Slow"', ["answer.Slow.slow"]),
     ],
 )
-def test_a_result_without_a_name_still_gets_a_clue(check, assignment, old, new, clues):
+def test_a_result_without_a_name_still_gets_a_clue(check, assignment, old, new, details):
     result = check(script(assignment).replace(old, new), assignment)
     first = next(finding for v in result.exercises.values() for finding in v.mistakes)
-    assert (first.id, [detail.id for detail in first.details]) == ("unrecognised", clues)
+    assert (first.id, [detail.id for detail in first.details]) == ("unrecognised", details)

@@ -70,7 +70,8 @@ def _every_pair(function: ast.FunctionDef) -> Iterator[tuple[Phrase, int]]:
                 continue
         for first, second in pairs:
             a, b = _names(first.target, ast.Store), _names(second.target, ast.Store)
-            for each in ast.walk(node) if not a & _names(second.iter, ast.Load) else ():
+            depends = _names(node, ast.Store) & _names(second.iter, ast.Load)
+            for each in () if depends else ast.walk(node):
                 if isinstance(each, ast.BinOp) and isinstance(each.op, ast.Sub):
                     sides = [_names(side, ast.Load) & (a | b) for side in (each.left, each.right)]
                     if a != b and sides in ([a, b], [b, a]) and _is_entry(each.left, each.right):
@@ -121,6 +122,10 @@ def _clues(function: ast.FunctionDef) -> Iterator[tuple[Phrase, int]]:
         match node:
             case ast.For() | ast.While() if exit := _always_leaves(node.body):
                 yield phrase("clue.first-turn"), exit.lineno
+            case ast.For(ast.Name(name), body=[*_, ast.Assign([ast.Name(last)]) as line]) if (
+                name == last
+            ):
+                yield phrase("clue.rebound", code=name), line.lineno
             case ast.For(target=ast.Name(id=name)) if name != "_":
                 inner = (n for each in node.body for n in ast.walk(each) if isinstance(n, ast.For))
                 if reuse := next((n for n in inner if ast.unparse(n.target) == name), None):

@@ -31,6 +31,8 @@ def relation(
         return [phrase("relation.whole", name=name)]
     if any(_close(got, expected.round(digits)) for digits in range(4)):
         return [phrase("relation.rounded", name=name)]
+    if _close(np.sort(got), np.sort(expected)):
+        return [phrase("relation.order", name=name)]
     if factor := _factor(got, expected):
         return [phrase("relation.factor", name=name, factor=show(factor))]
     m = np.repeat(rows, [len(value.numbers) for value in right]) if len(set(rows)) > 1 else 0

@@ -93,11 +93,15 @@ def _returned(
     if yours.agrees(right, key.tolerance):
         return Step(name, show(right), "right")
     shown_yours, shown_right = show_apart(yours, right)
-    # Entries that are the input's own, such as a minimum, turn up in any code.
-    is_among = _computed(key, name, expected, traced).status == "right" and not all(
-        str(number) in str(key.cases[list(traced)[-1]]) for number in pairs[-1][1].numbers
-    )
+    is_computed = _computed(key, name, expected, traced).status == "right"
+    is_among = is_computed and not _is_input(key, expected)
     return Step(name, shown_right, "unreturned" if is_among else "missing", shown_yours)
+
+
+def _is_input(key: ExerciseKey, expected: Mapping[int, Value]) -> bool:
+    """Entries that are the input's own, such as a minimum, turn up in any code."""
+    case, value = list(expected.items())[-1]
+    return all(str(number) in str(key.cases[case]) for number in value.numbers)
 
 
 def _computed(
@@ -119,11 +123,14 @@ def _computed(
         return Step(name, show(right), "negated")
     if right.numbers and all((a | b).all() for a, b in zip(masks, found(mean=True), strict=True)):
         return Step(name, show(right), "skipped")  # it has a mean in place of a sum
-    if right.numbers and all(mask.all() for mask in found(anywhere=True)):
+    if not _is_input(key, expected) and all(mask.all() for mask in found(anywhere=True)):
         return Step(name, show(right), "surplus")
-    if masks[0].shape == masks[-1].shape and (both := masks[0] & masks[-1]).any():
-        some = np.where(both, right.numbers, np.nan).reshape(right.shape)
-        return Step(name, show(right), "partly", show(some).replace("nan", GAP))
+    for sign in 1, -1:
+        first, last = found(sign)[0], found(sign)[-1]
+        if first.shape == last.shape and (first & last).any():
+            some = np.where(first & last, np.multiply(sign, right.numbers), np.nan)
+            yours = show(some.reshape(right.shape)).replace("nan", GAP)
+            return Step(name, show(right), "partly", yours)
     return Step(name, show(right), "missing")
 
 

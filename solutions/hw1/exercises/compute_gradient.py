@@ -76,6 +76,7 @@ EXERCISE = Exercise(
         Change("broadcast-residual", first="y = y[:, None]", alone=True),
         *BROADCAST_SUMS,
         *ROW_MISTAKES,
+        Change("unsigned-errors", {"@ errors": "@ np.abs(errors)"}),
         Change("cost-for-errors", {"@ errors": "@ np.full(m, np.mean(errors**2) / 2)"}, alone=True),
         Change("wrong-return", {"X.T": "X.T[::-1]"}),
     ],
