@@ -49,7 +49,8 @@ def shape_fault(name: str, yours: Value, right: Value, key: ExerciseKey, case: i
     if yours.text:
         entry = "detail.not-numbers" if right.form else "detail.not-a-number"
         return [phrase(entry, name=name, shape=right.shape)]
-    entry = "detail.shape" if right.form else "detail.one-number"
+    entry = "detail.shape" if yours.shape else "detail.only-one-number"
+    entry = entry if right.form else "detail.one-number"
     table, transposed = key.shapes[case], value_of(np.reshape(yours.numbers, yours.shape).T)
     likenesses = {
         "relation.transposed": transposed.agrees(right, key.tolerance),

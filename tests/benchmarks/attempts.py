@@ -47,11 +47,12 @@ def measure(sandbox, folder):
         passed.append(verdict.status == "passed")
         credited += [verdict.score > 0] * case.get("small", False)
         pointed.append(bool(lines) and lines <= set(case["faulty"]))
-    for label in Counter(case["first"] for case in WRONG):
-        share(f"first message, as labelled: {label}", [case["first"] == label for case in WRONG])
-    share("hints that take over a second", [seconds > 1 for seconds in times])
+    labels = [case["first"] for case in ATTEMPTS]
+    for label in Counter(labels):
+        share(f"first message, as labelled: {label}", [each == label for each in labels])
     print(f"a hint takes {statistics.median(times):.2f} s, and {max(times):.2f} s at worst")
     return [
+        share("hints that take over a second", [seconds > 1 for seconds in times]) == 0,
         share("given full marks", passed) == 0,
         share("single slips that keep credit", credited) >= 0.9,
         share("shown a faulty line, and no other", pointed) >= 0.8,
