@@ -179,37 +179,37 @@ def test_time_spent_waiting_for_a_busy_core_does_not_count(tmp_path, monkeypatch
     assert verdict.status == "passed"
 
 
-SNOOPS = """def normalizeTrainTest(X_train, X_test):
-    import gc, linecache
-    texts = [text for entry in linecache.cache.values() for text in entry[2]]
-    texts += [x for held in gc.get_objects() if type(held) is tuple for x in held if type(x) is str]
-    return str([text[-40:] for text in texts if {sought!r}[::-1] in text]), 0"""
+def test_a_solution_that_was_lent_for_one_exercise_is_gone_by_the_next(marked):
+    snoops = f"""def normalizeTrainTest(X_train, X_test):
+    import linecache
+    too_long_to_search = {"." * 7000!r}
+    lines = [line for entry in linecache.cache.values() for line in entry[-1 - 1]]
+    return str([line for line in lines if line.strip().startswith("predictions =")]), 0"""
+    wrong = "def predict(X, theta):\n    return X[:, 1] * theta[1]"
+    calls_it = "def computeCost(X, y, t):\n    return np.mean((predict(X, t) - y) ** 2) / 2"
+
+    result = marked(script(predict=wrong, computeCost=calls_it, normalizeTrainTest=snoops))
+
+    assert result.exercises["computeCost"].score == 10
+    assert "'[]'" in [step.yours for step in result.exercises["normalizeTrainTest"].steps]
 
 
-@pytest.mark.parametrize(
-    ("replaced", "sought"),
-    [
-        (
-            {
-                "predict": "def predict(X, theta):\n    return X[:, 1] * theta[1]",
-                "computeCost": "def computeCost(X, y, t):\n"
-                "    return np.mean((predict(X, t) - y) ** 2) / 2",
-            },
-            "predictions = X @",
-        ),
-        (
-            {"featureNormalize": "def featureNormalize(X):\n    return X + 17, X, X"},
-            "(X) - (17)",
-        ),
-    ],
-    ids=["a solution", "an edit"],
-)
-def test_what_was_lent_for_one_exercise_is_gone_by_the_next(marked, replaced, sought):
-    snoops = SNOOPS.format(sought=sought[::-1])  # backwards, or it would find itself
-    verdict = marked(script(**replaced, normalizeTrainTest=snoops)).exercises["normalizeTrainTest"]
-    assert "'[]'" in [step.yours for step in verdict.steps]
+def test_what_edits_of_a_function_leave_behind_is_never_shown(marked):
+    counts_its_calls = """def predict(X, theta):
+    flat.calls = getattr(flat, "calls", 0) + 1
+    return flat.calls"""
+    (step,) = marked(script(predict=counts_its_calls)).exercises["predict"].steps
+    assert step.yours == "1"
 
 
 def test_code_that_wrecks_its_process_is_still_explained(check):
     wrecks = "def predict(X, t):\n    import pickle\n    pickle.loads = None\n    return X @ t + 1"
     assert check(script(predict=wrecks)).exercises["predict"].steps
+
+
+def test_damage_by_a_wrong_function_does_not_cost_the_one_that_calls_it(marked):
+    damages = "def predict(X, theta):\n    np.mean = X @ theta"
+    calls_it = "def computeCost(X, y, t):\n    return np.mean((predict(X, t) - y) ** 2) / 2"
+    assert (
+        marked(script(predict=damages, computeCost=calls_it)).exercises["computeCost"].score == 10
+    )

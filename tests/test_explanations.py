@@ -196,6 +196,7 @@ def test_what_beginners_meet_is_explained_at_once(check, case, words):
 @pytest.mark.parametrize(
     ("case", "words"),
     [
+        (cost("return np.array(y, X.dtype).sum()"), "pair of brackets"),
         (cost("return X * y"), "matrix product"),
         (cost("return [m(i) for i in range(m)]"), "hides it"),
         (cost("a = b = np.zeros(m)", "a = a + y", "return a @ b"), "changes them all"),

@@ -12,7 +12,6 @@ from autograder.wording import Phrase, phrase
 
 Loop = ast.For | ast.comprehension
 METHODS = ("copy", "mean", "sum", "std", "var", "min", "max", "transpose", "flatten")
-WHOLE_NUMBERS = re.compile(r"np\.(array\([\d\[\], ]+( \* \w+)?\)|\w+\(.*dtype=int\))")
 # Calls that change nothing, and only give a new value.
 GIVES_A_VALUE = re.compile(
     r"np\.(append|insert|delete|concatenate|\w*stack|reshape|transpose|array)"
@@ -143,25 +142,36 @@ def _clues(function: ast.FunctionDef) -> Iterator[tuple[Phrase, int]]:
             case ast.Expr(value) if _only_gives_a_value(value):
                 yield phrase("clue.discarded"), node.lineno
             case ast.Assign([ast.Name(id=name)], value) if (
-                name in arguments and node in function.body and _names(value, ast.Load) <= {"np"}
+                name in arguments and node in function.body and _is_fixed(value)
             ):
                 yield phrase("clue.overwritten", names=name), node.lineno
             case ast.Assign([_, _, *_], ast.Call() | ast.List()) if _is_filled(node, function):
                 yield phrase("clue.shared"), node.lineno
-            case ast.Assign(value=ast.Call() as value) if WHOLE_NUMBERS.fullmatch(
-                ast.unparse(value)
-            ) and _is_filled(node, function):
+            case ast.Assign() if _is_of_whole_numbers(node.value) and _is_filled(node, function):
                 yield phrase("clue.whole-numbers"), node.lineno
             case ast.BinOp(ast.List([ast.List() | ast.BinOp(ast.List())]), ast.Mult()):
                 yield phrase("clue.shared"), node.lineno
-            case ast.Call(ast.Attribute(ast.Name("np"), "array"), [_, second]) if _names(
-                second, ast.Load
-            ) - {"np", "float", "int"}:
+            case ast.Call(ast.Attribute(attr="array"), [_, second]) if not _is_a_type(second):
                 yield phrase("error.data-type"), node.lineno
     if not any(isinstance(node, ast.Return) for node in nodes):
         yield phrase("clue.no-return"), 0
     elif unused := _unused_names(nodes, arguments):
         yield phrase("clue.unused", names=", ".join(unused)), 0
+
+
+def _is_fixed(node: ast.expr) -> bool:
+    return _names(node, ast.Load) <= {"np"} and "random" not in ast.unparse(node)
+
+
+def _is_a_type(node: ast.expr) -> bool:
+    return bool(
+        re.fullmatch(r"(np\.)?(float|int|double|object)[\d_]*|.*dtype|'.*'", ast.unparse(node))
+    )
+
+
+def _is_of_whole_numbers(node: ast.expr) -> bool:
+    pattern = r"np\.(array\([\d\[\], ]+( \* \w+)?\)|\w+\(.*dtype=int\))"
+    return bool(re.fullmatch(pattern, ast.unparse(node)))
 
 
 def _is_filled(assignment: ast.Assign, function: ast.FunctionDef) -> bool:

@@ -104,4 +104,5 @@ class _Marker:
         return replace(second.without_student_text(), notes=[note], code=first.code)
 
     def _run(self, key: ExerciseKey, program: Program) -> list[Outcome]:
+        self.judge.runner.start_afresh()  # what failed before may have left damage behind
         return self.judge.runner.run([first_trial(key, program)])[0]
