@@ -97,10 +97,8 @@ def wait_until(condition):
 def run(module, *arguments, cwd, status=0, warm=True, **options):
     """Run a real command: `autograder` is linreg, and `nbgrader` and `pytest` are themselves."""
     arguments = list(map(str, arguments))
-    loads_nbgrader = module == "nbgrader" or (
-        module == "autograder" and arguments[0] in INSTRUCTORS
-    )
-    if warm and loads_nbgrader and (module == "nbgrader" or not options):
+    is_instructors = module == "autograder" and arguments[0] in INSTRUCTORS and not options
+    if warm and (module == "nbgrader" or is_instructors):
         done = run_warm(module, arguments, cwd, **options)
     else:
         options |= {"capture_output": True, "encoding": "utf-8", "errors": "replace"}

@@ -163,7 +163,7 @@ def _unnamed(key: ExerciseKey, outcomes: Sequence[Outcome], style: Style, case: 
     yours, right = ([a[position] for a in each[: key.public]] for each in (answers, style.answers))
     got, expected = yours[case], right[case]
     if got.form == expected.form or expected.text or got.text == "None":
-        rows = [shape[0] for shape in key.shapes[: key.public] if shape]
+        rows = [max((*shape[:1], 1)) for shape in key.shapes[: key.public]]
         return Finding("unrecognised", relation(name, yours, right, case, rows))
     return Finding("wrong-shape", shape_fault(name, got, expected, key, case))
 

@@ -35,10 +35,11 @@ def relation(
         return [phrase("relation.order", name=name)]
     if factor := _factor(got, expected):
         return [phrase("relation.factor", name=name, factor=show(factor))]
-    m = np.repeat(rows, [len(value.numbers) for value in right]) if len(set(rows)) > 1 else 0
-    for entry, scaled in ("times-m", got / np.maximum(m, 1)), ("over-m", got * m):
-        if factor := _factor(scaled, expected):
-            return [phrase(f"relation.{entry}", name=name, factor=show(factor))]
+    if len(set(rows)) > 1:  # otherwise m is one more constant factor
+        m = np.repeat(rows, [len(value.numbers) for value in right])
+        for entry, scaled in ("times-m", got / m), ("over-m", got * m):
+            if factor := _factor(scaled, expected):
+                return [phrase(f"relation.{entry}", name=name, factor=show(factor))]
     if _close(got, expected + (got[0] - expected[0])):
         return [phrase("relation.offset", name=name, offset=show(float(got[0] - expected[0])))]
     return _only_entry(name, yours, right)

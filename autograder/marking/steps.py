@@ -119,14 +119,15 @@ def _computed(
     right, masks = next(iter(expected.values())), found()
     if all(mask.all() for mask in masks) and right.numbers:
         return Step(name, show(right), "right")
-    if all(mask.all() for mask in found(-1)) and right.numbers:
+    negated = found(-1)
+    if all(mask.all() for mask in negated) and right.numbers:
         return Step(name, show(right), "negated")
     if right.numbers and all((a | b).all() for a, b in zip(masks, found(mean=True), strict=True)):
         return Step(name, show(right), "skipped")  # it has a mean in place of a sum
     if not _is_input(key, expected) and all(mask.all() for mask in found(anywhere=True)):
         return Step(name, show(right), "surplus")
-    for sign in 1, -1:
-        first, last = found(sign)[0], found(sign)[-1]
+    for sign, by_case in (1, masks), (-1, negated):
+        first, last = by_case[0], by_case[-1]
         if first.shape == last.shape and (first & last).any():
             some = np.where(first & last, np.multiply(sign, right.numbers), np.nan)
             yours = show(some.reshape(right.shape)).replace("nan", GAP)

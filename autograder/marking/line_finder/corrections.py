@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import combinations
 
-from autograder.marking.line_finder.listing import REDUCTIONS, WORD, Listing, Options, called
+from autograder.marking.line_finder.listing import REDUCTIONS, Listing, Options, called
 from autograder.sandbox.instruments import common_numpy_names
 
 CONFUSED = (
@@ -179,9 +179,10 @@ def _other_names(listing: Listing, node: ast.Name) -> Options:
         is_alike = name[0].lower() == node.id[0].lower() or name[-3:] == node.id[-3:]
         is_near = listing.variables[name] == listing.variables.get(node.id)
         usual = 3.5 - is_alike - 0.5 * is_near + (not is_read)
-        if is_wasted and name in WORD.findall(listing.rows[node.lineno]):  # `new = old - step`
-            yield 1, kind, name
-        yield 1.8 if is_wasted else 1.5 - is_alike / 2 if is_unknown else usual, kind, name
+        if is_wasted:  # likeliest in `new = old - step`
+            yield 1 if name in listing.variables_in(listing.rows[node.lineno]) else 1.8, kind, name
+        else:
+            yield 1.5 - is_alike / 2 if is_unknown else usual, kind, name
     if is_read:
         yield from ((2 if is_unknown else 5, kind, count) for count in listing.counts(node))
     if is_read and is_unknown:

@@ -79,9 +79,9 @@ class _Search:
         self.found = found
         self.instruments = ["lenient"] * any(outcome.lenient for outcome in outcomes)
         # A wrong edit is often right on a hand example, and seldom on drawn numbers.
-        small = [case for case in (found.case, 0) if case is not None and case < len(key.cases)]
+        shown = found.case if found.case is not None and found.case < len(key.cases) else 0
         drawn = (case for case in found.failing if key.examples <= case < key.public)
-        self.case = next(drawn, small[0])
+        self.case = next(drawn, shown)
         # Most edits of an endless loop are endless too, and use up every turn that they are given.
         self.turn_effort = TURN_EFFORT * (4 if found.ids == ["timeout"] else 1)
         self.half_repair: tuple[_Candidate, list[Outcome], Diagnosis] | None = None
